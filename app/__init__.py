@@ -1,0 +1,1 @@
+"""Few-Shot Lens: recognise clips and images from a few examples."""

@@ -1,0 +1,49 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(args)`, imported only when used."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from app.errors import InputError
+
+COMMANDS = {
+    "serve": "open the page (the default)",
+    "predict": "recognise files from a few examples",
+    "learn": "save examples as one .lens file",
+    "scan": "find the classes in a long recording",
+    "evaluate": "measure accuracy on a labelled collection",
+    "report": "find and explain the failures of a set of examples",
+    "replay": "answer a file of episodes",
+    "train": "train Manta, SAML or the motion weights",
+    "deploy": "upload the app to a Hugging Face Space",
+}
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words = ["serve", *words]
+    parser = argparse.ArgumentParser("fewshot-lens", description="Recognise clips and images from a few examples.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == words[0]:
+            module = importlib.import_module(f"app.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run one command. Bad input exits with status 2 and one line on stderr."""
+    try:
+        args = parse(list(sys.argv[1:] if argv is None else argv))
+        args.run(args)
+    except BrokenPipeError:  # the reader has all it wants, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

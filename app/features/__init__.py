@@ -1,0 +1,1 @@
+"""Frames to a Description, and its cache."""

@@ -1,0 +1,1 @@
+"""Files to upright RGB frames; folders, zips, tables and saved sets to labelled files."""

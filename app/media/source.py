@@ -1,0 +1,34 @@
+"""A file, and the part of it that counts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.errors import InputError
+
+Rectangle = tuple[float, float, float, float]  # x, y, width, height, as fractions of the upright picture
+Trim = tuple[float, float]  # start and end, in seconds from the clip's first frame
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str  # what messages and results call it: never a server path when the file was uploaded
+    trim: Trim | None = None
+    rectangle: Rectangle | None = None
+
+    def __post_init__(self) -> None:
+        if self.trim and not 0 <= self.trim[0] < self.trim[1] < float("inf"):
+            raise InputError(f"{self.name}: the trim must start at 0 s or later and before its end, not {self.trim}")
+        if self.rectangle:
+            x, y, width, height = self.rectangle
+            if not (0 <= x < x + width <= 1 + 1e-6 and 0 <= y < y + height <= 1 + 1e-6):
+                raise InputError(f"{self.name}: the rectangle must lie inside the picture, not {self.rectangle}")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A labelled file. Items of one group share an actor, a source video or an object."""
+
+    source: Source
+    label: str
+    group: str | None = None

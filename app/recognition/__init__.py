@@ -1,0 +1,1 @@
+"""Descriptions to a Classifier, its Predictions and their Explanations."""

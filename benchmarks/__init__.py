@@ -1,0 +1,1 @@
+"""Scripts that repeat the figures in docs/benchmarks.md on any collection."""
