@@ -1,9 +1,12 @@
 """A file, and the part of it that counts."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from app.errors import InputError
+from app.media.failures import reading
+from app.media.limits import check_file
 
 Rectangle = tuple[float, float, float, float]  # x, y, width, height, as fractions of the upright picture
 Trim = tuple[float, float]  # start and end, in seconds from the clip's first frame
@@ -32,3 +35,12 @@ class Item:
     source: Source
     label: str
     group: str | None = None
+
+
+def content_hash(path: Path, *, name: str | None = None) -> str:
+    """The SHA-256 of a file's bytes, in hex. `name` is what a refusal calls the file."""
+    name = name or path.name
+    with reading(name, "the file could not be read"):
+        check_file(name, path)
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
