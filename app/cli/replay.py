@@ -1,0 +1,82 @@
+"""`replay EPISODES.jsonl`: answer many small tasks over the same files."""
+
+import argparse
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.cli.common import add_model_options, progress, recogniser_for
+from app.errors import InputError
+from app.features.description import Description
+from app.media.source import Item, Source
+from app.recognition.method import Example
+from app.recognition.recogniser import Recogniser
+
+FORM = '{"support": {"class": ["file", ...]}, "queries": ["file", ...]}'
+
+
+@dataclass(frozen=True)
+class Episode:
+    support: dict[str, list[str]]
+    queries: list[str]
+
+    @property
+    def examples(self) -> list[str]:
+        return [file for files in self.support.values() for file in files]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("episodes", type=Path, help=f"one episode a line, with paths relative to this file: {FORM}")
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    episodes = read_episodes(args.episodes)
+    recogniser = recogniser_for(args)
+    sources = {file: Source(args.episodes.parent / file, file) for e in episodes for file in e.examples + e.queries}
+    described = {}
+    for file, result in zip(sources, progress(recogniser.describer.describe(sources.values()), len(sources), "files")):
+        if isinstance(result, InputError):
+            raise result
+        described[file] = result
+    compare_ahead(recogniser, episodes, described)
+    for episode in progress(episodes, len(episodes), "episodes"):
+        labelled = [(file, label) for label, files in episode.support.items() for file in files]
+        classifier = recogniser.fit([Example(Item(sources[file], label), described[file]) for file, label in labelled])
+        predictions = classifier.predict([described[file] for file in episode.queries])
+        print(json.dumps([answer.to_json(file) for file, answer in zip(episode.queries, predictions, strict=True)]))
+
+
+def compare_ahead(recogniser: Recogniser, episodes: list[Episode], described: dict[str, Description]) -> None:
+    """Compare each file with all its partners at once, which is much quicker than a few in each episode."""
+    partners: dict[str, dict[str, None]] = defaultdict(dict)
+    for episode in episodes:
+        examples = dict.fromkeys(episode.examples)
+        for file in [*examples, *episode.queries]:
+            partners[file] |= examples
+    for file, others in progress(partners.items(), len(partners), "pairs"):
+        recogniser.similarities.table([described[file]], [described[other] for other in others])
+
+
+def read_episodes(path: Path) -> list[Episode]:
+    episodes = []
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        if line.strip():
+            try:
+                episodes.append(_episode(json.loads(line)))
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from error
+    return episodes
+
+
+def _episode(data: object) -> Episode:
+    match data:
+        case {"support": dict(support), "queries": queries} if support and all(
+            isinstance(files, list) and all(isinstance(file, str) for file in files)
+            for files in (*support.values(), queries)
+        ):
+            if empty := [label for label, files in support.items() if not files]:
+                raise ValueError(f"the class “{empty[0]}” has no files")
+            return Episode(support, queries)
+    raise ValueError(f"an episode has the form {FORM}")

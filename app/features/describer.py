@@ -1,0 +1,111 @@
+"""Files to Descriptions: through the cache, with decoding on other threads while the networks run."""
+
+import functools
+import hashlib
+import json
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+import torch
+
+from app.errors import InputError
+from app.features.cache import Cache
+from app.features.description import Description
+from app.media.footage import Footage
+from app.media.reader import open_footage
+from app.media.source import Source, content_hash
+from models.device import choose_dtype
+
+T = TypeVar("T")
+Prepared = TypeVar("Prepared")
+
+READ_AHEAD = 64  # files: enough to keep decoding while the networks load
+MAX_THREADS = 12
+GPU_BATCH = 32  # files; a CPU gains nothing from batches, and without them each answer is the same to the bit
+
+
+def once(make: Callable[[], T]) -> Callable[[], T]:
+    """Make a value on first use, and only once however many threads ask."""
+    lock, cached = threading.Lock(), functools.cache(make)
+
+    def get() -> T:
+        with lock:
+            return cached()
+
+    return get
+
+
+class Extractor(ABC, Generic[Prepared]):
+    """One model's way from footage to a Description, in two steps, since only the second needs the device."""
+
+    identity: dict[str, str]  # everything that a Description depends on, besides the file
+    device: torch.device
+
+    @abstractmethod
+    def load(self) -> None:
+        """Load the networks now, if they are not loaded."""
+
+    @abstractmethod
+    def prepare(self, footage: Footage) -> Prepared:
+        """Decode and reduce, on the CPU. Runs on several threads at once; the result can be pickled."""
+
+    @abstractmethod
+    def encode(self, batch: Sequence[Prepared]) -> list[Description]:
+        """Run the networks. The result is on the CPU."""
+
+
+@dataclass(frozen=True)
+class _Pending:
+    key: str
+    prepared: Any
+
+
+class Describer:
+    def __init__(self, extractor: Extractor[Any], cache: Cache) -> None:
+        self.extractor, self.cache = extractor, cache
+        self._settings = [extractor.identity, extractor.device.type, str(choose_dtype(extractor.device))]
+        self._batch = 1 if extractor.device.type == "cpu" else GPU_BATCH
+
+    def describe(self, sources: Iterable[Source]) -> Iterator[Description | InputError]:
+        """Each file's Description, or why it has none: in order, and in constant memory."""
+        waiting = iter(sources)
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+        ahead: deque[Future[Description | InputError | _Pending]] = deque()
+        try:
+            while True:
+                ahead.extend(pool.submit(self._start, source) for source in islice(waiting, READ_AHEAD - len(ahead)))
+                if not ahead:
+                    return
+                yield from self._finish([ahead.popleft().result() for _ in range(min(self._batch, len(ahead)))])
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def describe_one(self, source: Source) -> Description:
+        (described,) = self._finish([self._start(source)])
+        if isinstance(described, InputError):
+            raise described
+        return described
+
+    def describe_footage(self, footages: Sequence[Footage]) -> list[Description]:
+        """Describe frames that have no file, and so no place in the cache."""
+        return self.extractor.encode([self.extractor.prepare(footage) for footage in footages])
+
+    def _start(self, source: Source) -> Description | InputError | _Pending:
+        try:
+            facts = [content_hash(source.path, name=source.name), source.trim, source.rectangle, self._settings]
+            key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+            return self.cache.get(key) or _Pending(key, self.extractor.prepare(open_footage(source)))
+        except InputError as error:
+            return error
+
+    def _finish(self, started: list[Description | InputError | _Pending]) -> list[Description | InputError]:
+        pending = [file.prepared for file in started if isinstance(file, _Pending)]
+        encoded = iter(self.extractor.encode(pending) if pending else ())
+        return [self.cache.put(file.key, next(encoded)) if isinstance(file, _Pending) else file for file in started]

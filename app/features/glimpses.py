@@ -1,0 +1,122 @@
+"""The part of describing that needs no network: decode the frames that matter, and find the motion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.features.flow import FLOW_SIDE, STEPS, Flow, brightening, dense_flow, flow_size, step_frames, to_grey
+from app.features.subject import WHOLE, cut, flow_window, follow, speed_of
+from app.media.footage import Footage
+
+PICTURE_SIDE = 224
+SUBJECT_SIDE = 154
+SUBJECT_FRAMES = 4
+READ_SIDE = 360  # the smallest subject window still has about SUBJECT_SIDE pixels at this size
+BLANK_LEVELS = 2.0  # a picture whose every channel varies less than this is one flat colour
+STILL_SPEED = 0.5  # flow pixels a second
+CARRIED_SHARE = 0.15  # a subject this slow against the picture's own drift is moving with it, as on a conveyor
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Squares cut from a file's frames."""
+
+    pixels: np.ndarray  # (frames, side, side, 3) uint8
+    seconds: np.ndarray  # (frames,)
+    windows: np.ndarray  # (frames, 4) x, y, width and height, as fractions of the frame
+
+
+@dataclass(frozen=True)
+class Movement:
+    subject: Frames
+    speed: np.ndarray  # (frames, side, side) inside those frames' windows
+    flow: np.ndarray  # (STEPS, 2, CROP, CROP) around the subject, in units of its own RMS speed
+    seconds: np.ndarray  # (STEPS,)
+    pace: np.ndarray  # (3,)
+
+
+@dataclass(frozen=True)
+class Glimpses:
+    """The networks' input for one file."""
+
+    duration_seconds: float
+    picture: Frames
+    movement: Movement | None  # None for an image, and for a clip in which nothing moves
+
+    @property
+    def blank(self) -> bool:
+        return self.movement is None and self.picture.pixels.std(axis=(0, 1, 2)).max() < BLANK_LEVELS
+
+
+def glimpse(footage: Footage) -> Glimpses:
+    if len(footage.times) == 1:
+        (frame,) = footage.frames([0])
+        return Glimpses(0.0, whole_picture(frame.rgb(READ_SIDE), 0.0), None)
+    steps = step_frames(footage)
+    looks, middle = footage.spread(SUBJECT_FRAMES).tolist(), int(footage.spread(1)[0])
+    greys, colours = _read(footage, set(steps.ravel().tolist()), {*looks, middle})
+    gain = brightening(list(greys.values()))
+    distinct, repeat = np.unique(steps, axis=0, return_inverse=True)  # a short clip has fewer steps than STEPS
+    flow = dense_flow([(greys[a], greys[b]) for a, b in distinct], np.diff(footage.times[distinct])[:, 0], gain)
+    movement = find_movement(
+        Flow(flow.subject[repeat.ravel()], flow.camera[repeat.ravel()]),
+        footage.times[steps].mean(1),
+        [brighten(colours[index], gain) for index in looks],
+        footage.times[looks],
+    )
+    picture = brighten(colours[middle], gain) if movement else colours[middle]
+    return Glimpses(footage.duration_seconds, whole_picture(picture, footage.times[middle]), movement)
+
+
+def _read(footage: Footage, grey: set[int], colour: set[int]) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
+    """Small grey frames for the flow and larger colour ones for the backbone, in one pass."""
+    greys, colours, size = {}, {}, None
+    indices = sorted(grey | colour)
+    for index, frame in zip(indices, footage.frames(indices), strict=True):
+        if index in grey:
+            small = frame.rgb(FLOW_SIDE)
+            size = size or flow_size(small.shape[1], small.shape[0])
+            greys[index] = to_grey(small, size)
+        if index in colour:
+            colours[index] = frame.rgb(READ_SIDE)
+    return greys, colours
+
+
+def brighten(picture: np.ndarray, gain: float) -> np.ndarray:
+    return (picture * np.float32(gain)).clip(0, 255).astype(np.uint8) if gain > 1.3 else picture
+
+
+def whole_picture(picture: np.ndarray, seconds: float) -> Frames:
+    return Frames(cut(picture, WHOLE, PICTURE_SIDE)[None], np.array([seconds]), np.array([WHOLE]))
+
+
+def find_movement(
+    flow: Flow, step_seconds: np.ndarray, pictures: Sequence[np.ndarray], picture_seconds: np.ndarray
+) -> Movement | None:
+    """Follow the subject through STEPS steps of flow, and through pictures from equal stretches of them."""
+    velocity, speed = flow.subject, speed_of(flow.subject)
+    drift = flow.camera.mean(0)
+    if _peak(speed) < CARRIED_SHARE * np.hypot(*drift):
+        velocity = velocity + flow.camera[:, None, None]
+        speed = speed_of(velocity)
+    if _peak(speed) < STILL_SPEED:
+        return None
+    track = follow(speed)
+    stretches = np.array_split(np.arange(STEPS), len(pictures))
+    windows = [track.window(stretch[len(stretch) // 2]) for stretch in stretches]
+    pixels = [cut(picture, window, SUBJECT_SIDE) for picture, window in zip(pictures, windows, strict=True)]
+    speeds = [cut(speed[steps].mean(0), window, SUBJECT_SIDE) for steps, window in zip(stretches, windows, strict=True)]
+    crop = flow_window(velocity, track)
+    rms = np.sqrt(np.square(crop).mean()) + 1e-4
+    return Movement(
+        subject=Frames(np.stack(pixels), picture_seconds, np.array(windows)),
+        speed=np.stack(speeds).clip(0),
+        flow=crop / rms,
+        seconds=step_seconds,
+        pace=np.array([np.log(rms), *np.arcsinh(drift / 10)]),
+    )
+
+
+def _peak(speed: np.ndarray) -> float:
+    return float(np.percentile(speed[:, ::3, ::3], 99.9))

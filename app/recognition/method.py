@@ -1,0 +1,134 @@
+"""What every model offers: examples in, a Classifier out, and Predictions from that."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from app.errors import InputError
+from app.features.describer import Extractor
+from app.features.description import Description
+from app.media.source import Item
+from app.recognition.evidence import Evidence
+from app.recognition.explanation import Explanation
+from app.recognition.similarities import Similarities
+
+NONE_OF_THESE = "none of these"  # examples under this name show what to turn away; it is never a `label`
+DEFAULT_SENSITIVITY = 0.5
+
+
+@dataclass(frozen=True)
+class Example:
+    item: Item
+    description: Description
+
+    @property
+    def label(self) -> str:
+        return self.item.label
+
+    @property
+    def name(self) -> str:
+        return self.item.source.name
+
+
+@dataclass(frozen=True)
+class Prediction:
+    probabilities: dict[str, float]  # by class, the likeliest first; they add up to 1
+    familiarity: float  # from 0 to 1: how much it is like any class at all
+    unknown: bool  # "none of these": the familiarity is below the sensitivity
+
+    @property
+    def label(self) -> str:
+        return next(iter(self.probabilities))
+
+    @property
+    def probability(self) -> float:
+        return self.probabilities[self.label]
+
+    def to_json(self, file: str) -> dict[str, Any]:
+        return {"file": file, "label": self.label, "probabilities": self.probabilities, "unknown": self.unknown}
+
+
+class Verdicts(NamedTuple):
+    logits: Tensor  # (queries, labels) in the order of `Classifier.labels`
+    familiarity: Tensor  # (queries,)
+
+
+class Classifier(ABC):
+    """Takes the examples once, then predicts many times."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples = list(examples)
+        self.support = [example.description for example in examples]
+        self.labels = list(dict.fromkeys(example.label for example in examples))
+        self.classes = [label for label in self.labels if label.casefold() != NONE_OF_THESE]
+        if not self.classes:
+            raise InputError("there are no examples yet: add at least one to a class")
+        index = {label: number for number, label in enumerate(self.labels)}
+        self.targets = torch.tensor([index[example.label] for example in examples])  # (examples,)
+
+    @abstractmethod
+    def judge(self, queries: Sequence[Description]) -> Verdicts:
+        """Each query on its own: the others never change its verdict."""
+
+    @abstractmethod
+    def judge_left_out(self) -> Verdicts:
+        """Each example as the other examples judge it. A class left with no example has a logit of minus infinity."""
+
+    @abstractmethod
+    def similarity(self, rows: Sequence[Description], columns: Sequence[Description]) -> Tensor:
+        """(rows, columns) the similarity that this classifier goes by; higher is more alike."""
+
+    @abstractmethod
+    def explain(self, query: Description, label: str, rival: str | None) -> Explanation:
+        """The parts of the margin, in logits, of `label` over `rival` (None where there is one class)."""
+
+    @abstractmethod
+    def evidence(self, query: Description, example: Description) -> Evidence:
+        """How the query was compared with one example."""
+
+    def predict(self, queries: Sequence[Description], *, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Prediction]:
+        """From a sensitivity of 0 to one of 1, more and more queries are "none of these"."""
+        return self._predictions(self.judge(queries), sensitivity) if queries else []
+
+    def leave_one_out(self, *, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Prediction]:
+        """A Prediction for each example, made without it. Needs two examples or more."""
+        return self._predictions(self.judge_left_out(), sensitivity)
+
+    def closest(self, query: Description, label: str) -> Example:
+        """The example of a class that is most like the query."""
+        members = [example for example in self.examples if example.label == label]
+        return members[int(self.similarity([query], [member.description for member in members]).argmax())]
+
+    def _predictions(self, verdicts: Verdicts, sensitivity: float) -> list[Prediction]:
+        is_class = torch.tensor([label in self.classes for label in self.labels])
+        logits = verdicts.logits.double().nan_to_num(neginf=-1e9)
+        familiarity = verdicts.familiarity.double()
+        if not is_class.all():
+            familiarity = familiarity.minimum(logits.softmax(1)[:, is_class].sum(1))
+        return [
+            Prediction(
+                dict(sorted(zip(self.classes, row, strict=True), key=lambda p: -p[1])), known, known < sensitivity
+            )
+            for row, known in zip(logits[:, is_class].softmax(1).tolist(), familiarity.tolist(), strict=True)
+        ]
+
+
+class Method(ABC):
+    """A loaded model. It holds nothing of anyone's files, so every visitor can share it."""
+
+    title: str
+    extractor: Extractor[Any]
+
+    @abstractmethod
+    def similarities(self) -> Similarities:
+        """An empty store for this model's comparisons of pairs."""
+
+    @abstractmethod
+    def fit(
+        self, examples: Sequence[Example], similarities: Similarities, class_descriptions: Mapping[str, str]
+    ) -> Classifier:
+        """Learn the examples' classes. Only a model that reads names uses `class_descriptions`."""
