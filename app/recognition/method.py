@@ -20,6 +20,10 @@ NONE_OF_THESE = "none of these"  # examples under this name show what to turn aw
 DEFAULT_SENSITIVITY = 0.5
 
 
+def is_none_of_these(label: str) -> bool:
+    return label.casefold() == NONE_OF_THESE
+
+
 @dataclass(frozen=True)
 class Example:
     item: Item
@@ -64,7 +68,7 @@ class Classifier(ABC):
         self.examples = list(examples)
         self.support = [example.description for example in examples]
         self.labels = list(dict.fromkeys(example.label for example in examples))
-        self.classes = [label for label in self.labels if label.casefold() != NONE_OF_THESE]
+        self.classes = [label for label in self.labels if not is_none_of_these(label)]
         if not self.classes:
             raise InputError("there are no examples yet: add at least one to a class")
         index = {label: number for number, label in enumerate(self.labels)}
