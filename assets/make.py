@@ -1,0 +1,84 @@
+"""Draw the worked examples and list them in examples.json: `python -m assets.make [FOLDER]`."""
+
+import argparse
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image
+
+from assets.blades import TREES
+from assets.clips import FRAMES_PER_SECOND, ROUTINE, render_action, render_hard_action, render_recording
+from assets.leaves import render_hard_leaf, render_leaf
+from assets.poses import ACTIONS
+from assets.scenes import HEIGHT, WIDTH
+
+EXAMPLES_PER_CLASS = 3
+
+
+def write_clip(path: Path, frames: Iterable[np.ndarray]) -> None:
+    """Save 320x240 RGB frames as H.264 that browsers play."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
+        # One thread, because x264's output depends on how many it has.
+        stream = container.add_stream("libx264", FRAMES_PER_SECOND, options={"crf": "21", "threads": "1"})
+        stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
+        container.mux(stream.encode())
+
+
+def write_image(path: Path, picture: np.ndarray) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(picture).save(path, quality=88, optimize=True)
+
+
+def example_files(folder: Path, names: Iterable[str], suffix: str) -> Iterator[tuple[Path, str, int]]:
+    """Each example's path, class and seed. Successive seeds deal the backgrounds out evenly among the classes."""
+    for seed, (name, index) in enumerate(product(names, range(EXAMPLES_PER_CLASS))):
+        yield folder / name / f"{name.replace(' ', '-')}-{index + 1}{suffix}", name, seed
+
+
+def make_actions(root: Path) -> dict[str, object]:
+    folder, recording = "actions/examples", "actions/recording.mp4"
+    easy = {"file": "actions/queries/easy.mp4", "title": "Someone new walks left", "label": "walk left"}
+    hard = {"file": "actions/queries/hard.mp4", "title": "A two-armed wave, with a passer-by", "label": "wave"}
+    for path, name, seed in example_files(root / folder, ACTIONS, ".mp4"):
+        write_clip(path, render_action(name, seed))
+    write_clip(root / easy["file"], render_action(easy["label"], 104))
+    write_clip(root / hard["file"], render_hard_action(101))
+    write_clip(root / recording, render_recording(100))
+    segments = [asdict(segment) for segment in ROUTINE if segment.label in ACTIONS]
+    return {
+        "title": "Five actions (clips)",
+        "folder": folder,
+        "queries": [easy, hard],
+        "recording": {"file": recording, "segments": segments},
+    }
+
+
+def make_leaves(root: Path) -> dict[str, object]:
+    folder = "leaves/examples"
+    easy = {"file": "leaves/queries/easy.jpg", "title": "A new maple leaf", "label": "maple"}
+    hard = {"file": "leaves/queries/hard.jpg", "title": "An oak leaf, partly under others", "label": "oak"}
+    for path, name, seed in example_files(root / folder, TREES, ".jpg"):
+        write_image(path, render_leaf(name, seed))
+    write_image(root / easy["file"], render_leaf(easy["label"], 100))
+    write_image(root / hard["file"], render_hard_leaf(hard["label"], 102))
+    return {"title": "Five trees' leaves (images)", "folder": folder, "queries": [easy, hard]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Draw the worked examples.")
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parent, help="default: assets/")
+    root = parser.parse_args().folder
+    listing = json.dumps([make_actions(root), make_leaves(root)], indent=2)
+    (root / "examples.json").write_text(listing + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
