@@ -51,7 +51,7 @@ def pinnate(profile: list[tuple[float, float]], *, pairs: int, teeth: int, depth
 def birch(rng: np.random.Generator) -> list[Blade]:
     width = rng.uniform(0.38, 0.46)
     profile = [(0, 0), (0.75 * width, 0.06), (width, 0.3), (0.6 * width, 0.6), (0.07, 0.82), (0, 1)]
-    return [pinnate(profile, pairs=7, teeth=rng.integers(19, 25), depth=0.028)]
+    return [pinnate(profile, pairs=7, teeth=int(rng.integers(19, 25)), depth=0.028)]
 
 
 def horse_chestnut(rng: np.random.Generator) -> list[Blade]:

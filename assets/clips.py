@@ -35,10 +35,16 @@ ROUTINE = (
 
 
 def perform(
-    action: Action, rng: np.random.Generator, count: int, *, middle: tuple[float, float], height_pixels: float
+    action: Action,
+    rng: np.random.Generator,
+    count: int,
+    *,
+    outfit: int,
+    middle: tuple[float, float],
+    height_pixels: float,
 ) -> list[Figure]:
     """A random person, at their own tempo, whose feet are at `middle` halfway through `count` frames."""
-    person, turn, start = Person.random(rng), rng.uniform(-28, 28), rng.random()
+    person, turn, start = Person.random(rng, outfit), rng.uniform(-28, 28), rng.random()
     cycle_frames = action.cycle_seconds * rng.uniform(0.9, 1.15) * FRAMES_PER_SECOND
     figures = []
     for cycles in (np.arange(count) - count / 2) / cycle_frames:
@@ -60,7 +66,7 @@ def render_action(name: str, seed: int) -> list[np.ndarray]:
     rng = np.random.default_rng(seed)
     scene, count = backdrop(seed, rng), int(rng.uniform(2.1, 2.9) * FRAMES_PER_SECOND)
     middle = (WIDTH / 2 + rng.uniform(-35, 35), rng.uniform(212, 228))
-    figures = perform(ACTIONS[name], rng, count, middle=middle, height_pixels=rng.uniform(125, 172))
+    figures = perform(ACTIONS[name], rng, count, outfit=seed, middle=middle, height_pixels=rng.uniform(125, 172))
     return [film(scene, figure) for figure in figures]
 
 
@@ -68,15 +74,15 @@ def render_hard_action(seed: int) -> list[np.ndarray]:
     """A small figure waves both arms, as in jumping jacks, while someone walks by behind."""
     rng = np.random.default_rng(seed)
     scene, count = backdrop(seed, rng), 3 * FRAMES_PER_SECOND
-    waving = perform(TWO_ARMED_WAVE, rng, count, middle=(105, 222), height_pixels=112)
-    passing = perform(ACTIONS["walk left"], rng, count, middle=(225, 192), height_pixels=72)
+    waving = perform(TWO_ARMED_WAVE, rng, count, outfit=seed, middle=(105, 222), height_pixels=112)
+    passing = perform(ACTIONS["walk left"], rng, count, outfit=seed + 3, middle=(225, 192), height_pixels=72)
     return [film(scene, *figures) for figures in zip(passing, waving, strict=True)]
 
 
 def render_recording(seed: int) -> Iterator[np.ndarray]:
     """One person goes through ROUTINE, and stands idle in its gaps."""
     rng = np.random.default_rng(seed)
-    scene, person, actions = backdrop(seed, rng), Person.random(rng), ACTIONS | {UNTAUGHT: KICK}
+    scene, person, actions = backdrop(seed, rng), Person.random(rng, seed), ACTIONS | {UNTAUGHT: KICK}
     x, height_pixels = 68.0, 135
     for seconds in np.arange(RECORDING_SECONDS * FRAMES_PER_SECOND) / FRAMES_PER_SECOND:
         turn = 20 if x < WIDTH / 2 else -20

@@ -10,7 +10,7 @@ from assets.poses import STRIDE, Pose
 SKINS = palette("f6cfb0 eab68f d59a6b b0734a 875436")
 HAIRS = palette("2b2226 4a2f22 7b4524 c58b3c a8421f 33303f")
 SHIRTS = palette("e5484d f28c28 f6c633 1fa67a 2688d9 7c5cd6 ee6fa5 f4f1ea 12a5b5")
-TROUSERS = palette("2d4470 3e6aa3 33363f 7a5c43 4b5d3c 6b2f45")
+TROUSERS = palette("2d4470 3e6aa3 33363f 7a5c43 4b5d3c 6b2f45 5d6673")
 OUTLINE = 0.004
 # Cross-sections of the shirt, in body heights: height over the hips, half width, half depth.
 TORSO = np.array([(0.015, 0.086, 0.062), (0.12, 0.076, 0.056), (0.22, 0.09, 0.064), (0.285, 0.094, 0.05)])
@@ -30,8 +30,10 @@ class Person:
     build: float
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Person":
-        skin, hair, shirt, trousers, shoes = (pick(rng, c) for c in (SKINS, HAIRS, SHIRTS, TROUSERS, SHIRTS))
+    def random(cls, rng: np.random.Generator, outfit: int) -> "Person":
+        """Successive outfits go round the shirts and trousers, so that no class has a uniform by chance."""
+        shirt, trousers = SHIRTS[outfit % len(SHIRTS)], TROUSERS[outfit % len(TROUSERS)]
+        skin, hair, shoes = (pick(rng, colours) for colours in (SKINS, HAIRS, SHIRTS))
         style, striped = pick(rng, ("short", "short", "bob", "bun", "curls")), rng.random() < 0.4
         sleeve, leg = pick(rng, (0.6, 0.6, 1.85)), pick(rng, (0.85, 1.9, 1.9))
         return cls(skin, hair, shirt, trousers, shoes, style, striped, sleeve, leg, rng.uniform(0.95, 1.15))

@@ -22,7 +22,7 @@ def wood(rng: np.random.Generator) -> np.ndarray:
         plank = hue * (rng.uniform(0.9, 1.08) + grain)
         plank[:5] *= 0.4
         planks.append(plank)
-    return np.ascontiguousarray(np.rot90(np.roll(np.vstack(planks), rng.integers(PAINTED), axis=0), rng.integers(2)))
+    return np.ascontiguousarray(np.rot90(np.roll(np.vstack(planks), rng.integers(PAINTED), axis=0), pick(rng, (0, 1))))
 
 
 def linen(rng: np.random.Generator) -> np.ndarray:
@@ -85,8 +85,10 @@ def lay_blade(picture: np.ndarray, blade: Blade, colours: np.ndarray) -> np.ndar
     return lay(picture, colours, mask[..., None] / np.float32(255))
 
 
-def lay_leaf(picture: np.ndarray, name: str, rng: np.random.Generator, centre: np.ndarray, size: float) -> np.ndarray:
-    """Add a leaf of any colour, bend and direction. `centre` and `size` are shares of the picture's side."""
+def lay_leaf(
+    picture: np.ndarray, name: str, rng: np.random.Generator, *, season: int, centre: np.ndarray, size: float
+) -> np.ndarray:
+    """Add a leaf of any bend and direction. `centre` and `size` are shares of the picture's side."""
     blades, stalk = TREES[name](rng), line((0, -rng.uniform(0.2, 0.34)), (0, 0.02))
     bend, matrix = rng.uniform(-0.22, 0.22), np.diag([rng.uniform(0.9, 1.08), 1]) @ rotation(rng.uniform(0, 360))
 
@@ -99,7 +101,7 @@ def lay_leaf(picture: np.ndarray, name: str, rng: np.random.Generator, centre: n
     def placed(points: np.ndarray) -> np.ndarray:
         return PAINTED * (centre + (posed(points) - (x, y)) * size / (2 * radius))
 
-    first, second = pick(rng, SEASONS)
+    first, second = SEASONS[season % len(SEASONS)]
     colours = mix(first, second, 0.5 + 0.5 * np.tanh(0.8 * noise(rng, SHAPE, (4, 4), octaves=5)))
     mottle = noise(rng, SHAPE, (45, 45))
     colours = mix(colours * (1 + 0.025 * mottle), rgb("6e3d18"), np.clip(mottle - 2.6, 0, 0.7))
@@ -118,18 +120,19 @@ def photograph(picture: np.ndarray) -> np.ndarray:
 
 
 def render_leaf(name: str, seed: int) -> np.ndarray:
-    """A leaf of one of TREES. Successive seeds go round GROUNDS."""
+    """A leaf of one of TREES. Successive seeds go round GROUNDS and SEASONS."""
     rng = np.random.default_rng(seed)
     ground = GROUNDS[seed % len(GROUNDS)](rng)
-    return photograph(lay_leaf(ground, name, rng, rng.uniform(0.45, 0.55, 2), rng.uniform(0.72, 0.92)))
+    centre, size = rng.uniform(0.45, 0.55, 2), rng.uniform(0.72, 0.92)
+    return photograph(lay_leaf(ground, name, rng, season=seed, centre=centre, size=size))
 
 
 def render_hard_leaf(name: str, seed: int) -> np.ndarray:
     """A leaf that lies among smaller ones of the other trees, and partly under them."""
     rng = np.random.default_rng(seed)
-    picture = lay_leaf(GROUNDS[seed % len(GROUNDS)](rng), name, rng, np.full(2, 0.5), 0.8)
+    picture = lay_leaf(GROUNDS[seed % len(GROUNDS)](rng), name, rng, season=seed, centre=np.full(2, 0.5), size=0.92)
     others = [other for other in TREES if other != name]
     for index, other in enumerate(others):
-        outward = np.array([0, 0.47 if index else 0.27]) @ rotation(45 + 90 * index + rng.uniform(-15, 15))
-        picture = lay_leaf(picture, other, rng, 0.5 + outward, rng.uniform(0.42, 0.5))
+        outward = np.array([0, 0.42 if index else 0.22]) @ rotation(45 + 90 * index + rng.uniform(-15, 15))
+        picture = lay_leaf(picture, other, rng, season=seed + 1 + index, centre=0.5 + outward, size=0.46)
     return photograph(picture)

@@ -38,7 +38,7 @@ def write_image(path: Path, picture: np.ndarray) -> None:
 
 
 def example_files(folder: Path, names: Iterable[str], suffix: str) -> Iterator[tuple[Path, str, int]]:
-    """Each example's path, class and seed. Successive seeds deal the backgrounds out evenly among the classes."""
+    """Each example's path, class and seed. Successive seeds deal backgrounds and colours out evenly."""
     for seed, (name, index) in enumerate(product(names, range(EXAMPLES_PER_CLASS))):
         yield folder / name / f"{name.replace(' ', '-')}-{index + 1}{suffix}", name, seed
 
@@ -51,7 +51,7 @@ def make_actions(root: Path) -> dict[str, object]:
         write_clip(path, render_action(name, seed))
     write_clip(root / easy["file"], render_action(easy["label"], 104))
     write_clip(root / hard["file"], render_hard_action(101))
-    write_clip(root / recording, render_recording(100))
+    write_clip(root / recording, render_recording(126))
     segments = [asdict(segment) for segment in ROUTINE if segment.label in ACTIONS]
     return {
         "title": "Five actions (clips)",
@@ -67,7 +67,7 @@ def make_leaves(root: Path) -> dict[str, object]:
     hard = {"file": "leaves/queries/hard.jpg", "title": "An oak leaf, partly under others", "label": "oak"}
     for path, name, seed in example_files(root / folder, TREES, ".jpg"):
         write_image(path, render_leaf(name, seed))
-    write_image(root / easy["file"], render_leaf(easy["label"], 100))
+    write_image(root / easy["file"], render_leaf(easy["label"], 112))
     write_image(root / hard["file"], render_hard_leaf(hard["label"], 102))
     return {"title": "Five trees' leaves (images)", "folder": folder, "queries": [easy, hard]}
 

@@ -1,7 +1,8 @@
 """Each action as joint angles over one cycle. Angles are in degrees, lengths in body heights."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,8 @@ class Pose:
     pace: float = 0.0  # rightward travel in one cycle
 
     def toward(self, other: "Pose", share: float) -> "Pose":
-        return Pose(*(mix(getattr(self, f.name), getattr(other, f.name), share) for f in fields(self)))
+        blended: dict[str, Any] = {name: mix(own, getattr(other, name), share) for name, own in vars(self).items()}
+        return Pose(**blended)
 
 
 def swell(phase: float) -> float:

@@ -20,8 +20,8 @@ def sky(canvas: Canvas, rng: np.random.Generator) -> None:
     for x in np.arange(20, WIDTH, 110) + rng.uniform(0, 60, 3):
         y, size = rng.uniform(22, 70), rng.uniform(7, 12)
         canvas.stroke([(x - 2.2 * size, y), (x + 2.2 * size, y)], size / 2, WHITE * 0.97)
-        for along, radius in ((-1.2, 0.75), (-0.1, 1.15), (1.1, 0.85)):
-            canvas.ellipse((x + along * size, y + size * (0.4 - radius)), radius * size, WHITE)
+        for along, puff in ((-1.2, 0.75), (-0.1, 1.15), (1.1, 0.85)):
+            canvas.ellipse((x + along * size, y + size * (0.4 - puff)), puff * size, WHITE)
 
 
 def hills(canvas: Canvas, rng: np.random.Generator, top: float, bottom: float, colour: np.ndarray) -> None:
@@ -76,7 +76,7 @@ def beach(canvas: Canvas, rng: np.random.Generator) -> None:
     speckle(canvas, rng, 184, palette("d8bd88 fff3d6 c9a878"), 320)
     x, bend = pick(rng, ((22, 1), (298, -1)))
     crown = np.array([x + 20 * bend, rng.uniform(55, 75)])
-    trunk = rounded([(x, 190), (x - 2 * bend, 120), crown], closed=False)
+    trunk = rounded(np.array([(x, 190), (x - 2 * bend, 120), crown]), closed=False)
     canvas.stroke(trunk, np.linspace(5.5, 3, len(trunk)), rgb("9a7249"))
     for angle in np.linspace(-0.25, np.pi + 0.25, 8):
         reach = np.array([np.cos(angle), -np.sin(angle)]) * rng.uniform(38, 50)
