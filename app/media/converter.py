@@ -63,7 +63,7 @@ class Converter:
 
     def _converted(self, frame: VideoFrame, size: Size) -> np.ndarray:
         if frame.color_trc in (PQ, HLG):
-            target = "rgb48le"
+            target = "gbrp16le"  # packed 16-bit output is wrong at full chroma
         elif frame.format.has_palette or any(component.is_alpha for component in frame.format.components):
             target = "rgba"
         else:

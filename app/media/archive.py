@@ -1,0 +1,102 @@
+"""Unpacking a zip. An entry's name never decides where it is written."""
+
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from charset_normalizer import from_bytes
+
+from app.errors import InputError
+from app.media.entries import Entry, is_junk, parts_of, shown_name
+from app.media.failures import reading, writing
+from app.media.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_ENTRIES, check_file, check_limit
+from app.media.names import safe_filename
+
+ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
+# Unflagged names are UTF-8 from macOS, and in the machine's own code page from Windows.
+NAME_ENCODINGS = ["utf_8", "cp850", "cp866", "cp932", "gbk"]
+MAX_INFLATION = 200  # pictures hardly compress; a bomb does by about 1,000
+INFLATION_FREE_BYTES = 500_000_000
+CHUNK_BYTES = 2**20
+
+
+def is_zip(path: Path) -> bool:
+    """By its first bytes, so that a cut-off zip is still known as one."""
+    with path.open("rb") as file:
+        return file.read(4) in (b"PK\3\4", b"PK\5\6")
+
+
+@contextmanager
+def open_zip(path: Path, name: str) -> Iterator[ZipFile]:
+    """A zip within the limits. `zipfile` never inflates an entry past the size that is checked here."""
+    with reading(name):
+        check_file(name, path, MAX_UNPACKED_BYTES)
+        with ZipFile(path) as archive:
+            check_limit(name, len(archive.infolist()), MAX_ZIP_ENTRIES, "entries")
+            unpacked = sum(info.file_size for info in archive.infolist())
+            plausible = max(INFLATION_FREE_BYTES, MAX_INFLATION * path.stat().st_size)
+            check_limit(name, unpacked, min(MAX_UNPACKED_BYTES, plausible), "unpacked bytes")
+            yield archive
+
+
+@contextmanager
+def unpacking_folder(scratch: Path, name: str) -> Iterator[Path]:
+    """A new folder under `scratch`, which stays unless the block fails."""
+    with writing(name):
+        scratch.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        try:
+            yield folder
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+
+
+def entry_chunks(archive: ZipFile, info: ZipInfo, name: str) -> Iterator[bytes]:
+    if info.flag_bits & ENCRYPTED_FLAG:
+        raise InputError(f"{name}: it is locked with a password")
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # `zipfile` inflates the others without a bound
+        raise InputError(f"{name}: it is packed by an unusual method; unpack the zip and give the folder")
+    if stat.S_ISLNK(info.external_attr >> 16):
+        raise InputError(f"{name}: left out, because it is a link")
+    check_limit(name, info.file_size, MAX_FILE_BYTES, "bytes")
+    with reading(name, "it is damaged inside the zip"), archive.open(info) as entry:
+        yield from iter(lambda: entry.read(CHUNK_BYTES), b"")
+
+
+def extract(archive: ZipFile, info: ZipInfo, name: str, folder: Path, number: int) -> Path:
+    """Write one entry straight into `folder`. A bad entry is an InputError; a full disk is an OSError."""
+    target = folder / f"{number}-{safe_filename(info.filename.rpartition('/')[2])}"
+    with target.open("wb") as file:
+        file.writelines(entry_chunks(archive, info, name))
+    return target
+
+
+def unpack(archive: ZipFile, folder: Path) -> tuple[list[Entry], list[str]]:
+    """The entries, and a line for each that could not be unpacked."""
+    entries, problems = [], []
+    for number, (info, entry) in enumerate(zip(archive.infolist(), _entry_names(archive), strict=True)):
+        parts = parts_of(entry)
+        if ".." in parts:
+            problems.append(f"{shown_name(entry)}: left out, because its name leads outside the zip")
+        elif entry.endswith(("/", "\\")) or any(map(is_junk, parts)):
+            entries.append((entry, folder))
+        else:
+            try:
+                entries.append((entry, extract(archive, info, shown_name(entry), folder, number)))
+            except InputError as error:
+                problems.append(str(error))
+                entries.append(("/".join(parts[:-1]) + "/", folder))
+    return entries, problems
+
+
+def _entry_names(archive: ZipFile) -> list[str]:
+    raw = {i: i.orig_filename.encode("cp437") for i in archive.infolist() if not i.flag_bits & UTF8_FLAG}
+    accented = b"\n".join(name for name in raw.values() if not name.isascii())
+    match = from_bytes(accented, cp_isolation=NAME_ENCODINGS, threshold=10).best()
+    encoding = match.encoding if match else "cp437"
+    return [raw[i].decode(encoding, "replace") if i in raw else i.filename for i in archive.infolist()]
