@@ -1,0 +1,90 @@
+"""`serve`: open the page."""
+
+import argparse
+import importlib
+import ipaddress
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from app.cli.common import add_model_options, model_choice
+from app.errors import InputError
+from app.recognition.loading import ModelChoice
+from app.ui.bounds import HOSTED, LOCAL
+from app.ui.server import running, warm_up
+from app.ui.shelf import Shelf
+from models.device import choose_device
+
+LOGINS_VARIABLE = "FEWSHOT_LENS_AUTH"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", help="the address to listen on (default: GRADIO_SERVER_NAME, or 127.0.0.1)")
+    parser.add_argument("--port", type=int, help="default: GRADIO_SERVER_PORT, or the first free one from 7860")
+    parser.add_argument(
+        "--auth",
+        action="append",
+        metavar="USER:PASSWORD",
+        help=f"ask for a login; repeat it for more people (default: {LOGINS_VARIABLE}, separated by spaces)",
+    )
+    parser.add_argument(
+        "--hosted",
+        action="store_true",
+        help="keep visitors apart and within bounds, as on any address but loopback: for use behind a proxy",
+    )
+    add_model_options(parser)
+    parser.set_defaults(quality=None)
+
+
+def run(args: argparse.Namespace) -> None:
+    logins = [_login(text) for text in args.auth or os.environ.get(LOGINS_VARIABLE, "").split()]
+    if args.port is not None and not 0 < args.port < 65536:
+        raise InputError(f"the port must be from 1 to 65535, not {args.port}")
+    hosted = args.hosted or is_hosted(args.host)
+    lend_gpu = _zero_gpu()
+    shelf = Shelf(usual_choice(args), hosted=hosted, on_device=lend_gpu)
+    shelf.method(shelf.usual)
+    if lend_gpu:  # its calls run in a forked process, in which whatever is loaded would be lost
+        for choice in shelf.choices():
+            shelf.method(choice).extractor.load()
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the visitors' files are deleted
+    with running(shelf, HOSTED if hosted else LOCAL, host=args.host, port=args.port, logins=logins) as (blocks, store):
+        print(f"Few-Shot Lens is at {blocks.share_url or blocks.local_url}", file=sys.stderr, flush=True)
+        if not lend_gpu:
+            threading.Thread(target=warm_up, args=[store], daemon=True).start()
+        blocks.block_thread()
+
+
+def is_hosted(host: str | None) -> bool:
+    """Whether anyone but this computer's own user can reach the page."""
+    if os.environ.get("SPACE_ID") or os.environ.get("GRADIO_SHARE", "").lower() == "true":
+        return True
+    host = host or os.environ.get("GRADIO_SERVER_NAME", "localhost")
+    try:
+        return not ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host != "localhost"
+
+
+def usual_choice(args: argparse.Namespace) -> ModelChoice:
+    """What a new visitor starts with: `best` on a Space that has a GPU."""
+    on_gpu_space = bool(os.environ.get("SPACE_ID")) and args.device == "auto" and choose_device().type == "cuda"
+    return replace(model_choice(args), quality=args.quality or ("best" if on_gpu_space else ModelChoice().quality))
+
+
+def _zero_gpu() -> Callable[[Any], Any] | None:
+    """On ZeroGPU, the decorator that lends a GPU for one call. The host installs `spaces` itself."""
+    lent = os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+    return importlib.import_module("spaces").GPU if lent else None
+
+
+def _login(text: str) -> tuple[str, str]:
+    user, _, password = text.partition(":")
+    if not (user and password):
+        raise InputError("a login has the form USER:PASSWORD")
+    return user, password

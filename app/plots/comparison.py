@@ -1,0 +1,116 @@
+"""All the evidence for one query against one example, as HTML."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from markupsafe import Markup
+
+from app.features.description import Description
+from app.media.footage import ArrayFrame, Footage
+from app.media.reader import open_footage
+from app.media.source import Source
+from app.plots.alignment import scale_plots
+from app.plots.boards import Board, film_board, map_board, region_board
+from app.plots.margin import margin_bars
+from app.plots.markup import render
+from app.plots.pictures import frames_at
+from app.plots.relation import relation_figure
+from app.recognition.evidence import Evidence, RegionMap
+from app.recognition.explanation import Explanation
+from app.recognition.method import Classifier, Example
+
+STILL_SIDE = 480
+CLIP_SIDE = 260
+STRIP_SIDE = 130
+STRIP_FRAMES = 8
+UNMATCHED_EXAMPLES = 20  # the closest of them
+MATCHED_COSINE, UNMATCHED_COSINE = 0.8, 0.4  # the ends of the colour range of the map of what matches no example
+
+
+@dataclass(frozen=True)
+class Query:
+    """What is asked about. It needs no file: the footage may be a disturbed copy, or a camera's last seconds."""
+
+    name: str
+    footage: Footage
+    description: Description
+
+    @classmethod
+    def of(cls, source: Source, description: Description) -> "Query":
+        return cls(source.name, open_footage(source), description)
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """The frames of one file that the evidence is drawn on."""
+
+    mapped: list[np.ndarray]  # one for each frame of its RegionMap
+    strip: dict[float, np.ndarray]  # small ones, by their seconds
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Why `label` rather than `rival`, with the maps and plots of the query against `example`."""
+
+    classifier: Classifier
+    query: Query
+    example: Example
+    label: str
+    rival: str | None
+    unknown: bool = False  # the answer was "none of these"
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return self.classifier.explain(self.query.description, self.label, self.rival)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return self.classifier.evidence(self.query.description, self.example.description)
+
+    @cached_property
+    def pictures(self) -> tuple[Pictures, Pictures]:
+        """The query's, then the example's."""
+        regions = self.evidence.regions
+        return (
+            self._read(self.query.footage, regions.query if regions else None),
+            self._read(open_footage(self.example.item.source), regions.example if regions else None),
+        )
+
+    @cached_property
+    def html(self) -> Markup:
+        regions, motion = self.evidence.regions, self.evidence.motion
+        ours, theirs = self.pictures
+        return render(
+            "comparison.html",
+            comparison=self,
+            evidence=self.evidence,
+            explanation=self.explanation,
+            bars=margin_bars(self.explanation, self.classifier.examples),
+            maps=regions and region_board(regions, ours.mapped, theirs.mapped),
+            relation=regions and relation_figure(regions.relation),
+            unmatched=regions and (self.unknown or self.rival is None) and self._unmatched(regions.query),
+            film=motion and film_board(motion.fused.matches, ours.strip, theirs.strip),
+            scales=motion and scale_plots(motion),
+        )
+
+    def _read(self, footage: Footage, side: RegionMap | None) -> Pictures:
+        mapped = side.seconds if side else np.zeros(0)
+        count = STRIP_FRAMES if self.evidence.motion else 0
+        strip = (np.arange(count) + 0.5) / STRIP_FRAMES * footage.duration_seconds
+        frames = frames_at(footage, np.concatenate([mapped, strip]), STILL_SIDE if len(mapped) == 1 else CLIP_SIDE)
+        small = (ArrayFrame(frame).rgb(STRIP_SIDE) for frame in frames[len(mapped) :])
+        return Pictures(frames[: len(mapped)], dict(zip(strip.tolist(), small, strict=True)))
+
+    def _unmatched(self, side: RegionMap) -> Board:
+        """The query's regions whose best partner, in any of the closest examples, is still unlike them."""
+        query, support = self.query.description, self.classifier.support
+        closest = self.classifier.similarity([query], support)[0].argsort(descending=True)[:UNMATCHED_EXAMPLES]
+        best = side.contribution
+        for index in closest.tolist():
+            regions = self.classifier.evidence(query, support[index]).regions
+            if regions and np.array_equal(regions.query.attention, side.attention):  # the same regions of the query
+                best = np.maximum(best, regions.query.contribution)
+        cosines = 2 * best / side.attention.clip(1e-12)  # a side supplies half of attention times cosine
+        heat = np.interp(cosines, (UNMATCHED_COSINE, MATCHED_COSINE), (1, 0)) * (side.attention > 0)
+        return map_board(side, self.pictures[0].mapped, heat)

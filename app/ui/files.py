@@ -1,0 +1,151 @@
+"""One visitor's folder: their examples' files, each tab's uploads, previews and downloads.
+
+It lies inside Gradio's cache under a name that cannot be guessed. So a file in it can be handed to any Gradio
+component, or linked with `url_of`, and no copy is made anywhere else.
+"""
+
+import contextlib
+import secrets
+import shutil
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from PIL import Image
+
+from app.errors import InputError
+from app.media.archive import is_zip, open_zip
+from app.media.atomic import atomic_write
+from app.media.collection import Collection, collection_from_entries, read_collection
+from app.media.entries import shown_name
+from app.media.failures import writing
+from app.media.preview import thumbnail, write_preview
+from app.media.reader import open_footage
+from app.media.source import Source, content_hash
+from app.ui.bounds import Bounds
+from app.ui.example_set import key_of
+from app.ui.uploads import Upload
+
+THUMBNAIL_SIDE = 128
+PREVIEWS_KEPT = 12
+DOWNLOADS_KEPT = 2
+
+
+def url_of(path: Path) -> str:
+    """Where the page finds a file of a visitor's folder."""
+    return f"gradio_api/file={quote(path.as_posix())}"
+
+
+def bytes_under(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        with contextlib.suppress(OSError):  # deleted meanwhile
+            total += path.stat().st_size
+    return total
+
+
+class Files:
+    def __init__(self, folder: Path, bounds: Bounds) -> None:
+        self.folder, self.bounds = folder, bounds
+        self._lock = threading.Lock()
+
+    def scratch(self, name: str, *, keep: int = 1) -> Path:
+        """A new empty folder. Of those made under this name, all but the latest `keep` are deleted."""
+        parent = self.folder / "scratch" / name
+        with self._lock, writing(name):
+            earlier = sorted(parent.glob("*"))
+            folder = parent / f"{int(earlier[-1].name) + 1 if earlier else 0:09}"
+            folder.mkdir(parents=True)
+            for old in [*earlier, folder][:-keep]:
+                shutil.rmtree(old, ignore_errors=True)
+        return folder
+
+    @contextlib.contextmanager
+    def temporary(self) -> Iterator[Path]:
+        """A folder for the length of a block: for uploads on their way to `Visitor.add`, which keeps copies."""
+        folder = self.folder / "temporary" / secrets.token_hex(8)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def download(self, name: str) -> Path:
+        """Where to write a file that a handler will return as a `Download`. The name is the app's own."""
+        return self.scratch("downloads", keep=DOWNLOADS_KEPT) / name
+
+    def take(self, uploads: Sequence[Upload], folder: Path) -> list[Source]:
+        """Bring uploads into a scratch or temporary folder. Nothing is read yet."""
+        self.check_room(sum(upload.path.stat().st_size for upload in uploads))
+        return [Source(upload.store_at(folder / secrets.token_hex(8)), shown_name(upload.name)) for upload in uploads]
+
+    def take_collection(self, uploads: Sequence[Upload], folder: Path) -> Collection:
+        """Bring in a zip, a saved set or the files of a dropped folder, and read their classes."""
+        first, *others = sources = self.take(uploads, folder)
+        if others or "/" in first.name:
+            return collection_from_entries((source.name, source.path) for source in sources)
+        if not is_zip(first.path):
+            raise InputError(f"{first.name}: this is not a zip, a folder or a saved set; drop single files on a class")
+        self.check_room_to_unpack(first)
+        return read_collection(first.path, folder, name=first.name, confined=True)
+
+    def check_room_to_unpack(self, zip_file: Source) -> None:
+        with open_zip(zip_file.path, zip_file.name) as archive:
+            self.check_room(sum(entry.file_size for entry in archive.infolist()))
+
+    def check_room(self, needed_bytes: int) -> None:
+        if needed_bytes > self.bounds.visitor_bytes - bytes_under(self.folder):
+            limit = self.bounds.visitor_bytes / 1e9
+            raise InputError(f"Your files would pass this server’s limit of {limit:g} GB. Remove some, or clear all.")
+
+    def keep(self, source: Source) -> Source:
+        """A copy for the examples, which outlives the folder that the file came in."""
+        kept = self.folder / "examples" / content_hash(source.path, name=source.name)
+        if not kept.exists():
+            with source.path.open("rb") as original, atomic_write(kept) as copy:
+                shutil.copyfileobj(original, copy)
+        return replace(source, path=kept)
+
+    def keep_only(self, sources: Iterable[Source]) -> None:
+        """Delete every other copy that `keep` has made, and the oldest thumbnails."""
+        wanted = {source.path for source in sources}
+        for path in set((self.folder / "examples").glob("*")) - wanted:
+            with contextlib.suppress(OSError):  # Windows refuses while a reader has it open; the next change gets it
+                path.unlink()
+        _keep_latest(self.folder / "thumbnails", 4 * self.bounds.examples)
+
+    def thumbnail(self, source: Source) -> Path:
+        """A small JPEG of the middle frame, made once."""
+
+        def write(path: Path) -> None:
+            with atomic_write(path) as file:
+                Image.fromarray(thumbnail(open_footage(source), THUMBNAIL_SIDE)).save(file, "jpeg", quality=85)
+
+        return _made(self.folder / "thumbnails" / f"{key_of(source)}.jpg", write)
+
+    def preview(self, source: Source) -> Path:
+        """A small MP4 that browsers play. Only the latest few are kept."""
+        path = self.folder / "previews" / f"{key_of(source)}.mp4"
+        _made(path, lambda path: write_preview(open_footage(source), path))
+        _keep_latest(path.parent, PREVIEWS_KEPT)
+        return path
+
+    def delete(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _made(path: Path, write: Callable[[Path], None]) -> Path:
+    if path.exists():
+        path.touch()
+    else:
+        write(path)
+    return path
+
+
+def _keep_latest(folder: Path, count: int) -> None:
+    files = list(folder.glob("[!.]*"))
+    if len(files) > count:
+        with contextlib.suppress(OSError):  # another of the visitor's jobs is tidying too
+            for path in sorted(files, key=lambda file: file.stat().st_mtime)[:-count]:
+                path.unlink()

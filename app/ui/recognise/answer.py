@@ -1,0 +1,143 @@
+"""The query and its answer. The answer is sent at once; its evidence and its moving preview follow."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import gradio as gr
+
+from app.errors import InputError
+from app.media.preview import thumbnail
+from app.media.source import Item, Source
+from app.plots.comparison import Query
+from app.plots.pictures import data_url
+from app.plots.style import class_colour
+from app.recognition.method import NONE_OF_THESE, Prediction, is_none_of_these
+from app.recognition.prototypes import prototype_labels
+from app.ui.evidence import EvidencePanel
+from app.ui.files import url_of
+from app.ui.messages import inform, warn
+from app.ui.page import ActionHandler, Updates
+from app.ui.recognise.state import Desk
+from app.ui.surface import Action, render
+from app.ui.visitor import Visitor
+
+POSTER_SIDE = 320
+
+
+@dataclass(frozen=True)
+class Answer:
+    prediction: Prediction
+    sentence: str
+    notes: list[str]
+    prototypes_say: str
+    default_says: Prediction | None = None  # beside a trained model
+
+
+@dataclass(frozen=True)
+class View:
+    """What the card shows so far."""
+
+    query: Source | None = None
+    poster: str = ""
+    clip: str = ""
+    answer: Answer | None = None
+    evidence_due: bool = False
+
+
+class AnswerPanel:
+    def __init__(self, view: gr.HTML, evidence: EvidencePanel) -> None:
+        self.view, self.evidence = view, evidence
+        self.outputs = [view, evidence.view]
+        self.actions: dict[str, ActionHandler] = {
+            "ask": self._ask_upload,
+            "try": self._ask_worked,
+            "teach": _teach,
+            "why-not": lambda visitor, action: {evidence.view: evidence.why_not(visitor, action)},
+        }
+
+    def draw(self, visitor: Visitor) -> Iterator[Updates]:
+        desk = visitor.state(Desk)
+        source = desk.query
+        for updates in self._stages(visitor, source):
+            if desk.query is not source:  # a newer query has the card now
+                return
+            yield updates
+
+    def _stages(self, visitor: Visitor, source: Source | None) -> Iterator[Updates]:
+        if source is None:
+            yield {self.view: _card(visitor, View()), self.evidence.view: self.evidence.clear(visitor)}
+            return
+        query = Query.of(source, visitor.describe(source))
+        answer = _answer(visitor, query) if visitor.examples.can_answer else None
+        view = View(source, data_url(thumbnail(query.footage, POSTER_SIDE)), answer=answer)
+        yield {self.view: _card(visitor, replace(view, evidence_due=True))}
+
+        evidence = self.evidence.show(visitor, query) if answer else self.evidence.clear(visitor)
+        yield {self.view: _card(visitor, view), self.evidence.view: evidence}
+
+        if query.description.is_clip:
+            view = replace(view, clip=url_of(visitor.files.preview(source)))
+        default = visitor.shelf.default_beside(visitor.choice)
+        if answer and default != visitor.choice:
+            described = [visitor.describe(source, default)]
+            (says,) = visitor.classifier(default).predict(described, sensitivity=visitor.sensitivity)
+            view = replace(view, answer=replace(answer, default_says=says))
+        yield {self.view: _card(visitor, view)}
+
+    def _ask_upload(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
+        """A file that cannot be read leaves the last query in place."""
+        uploads = action.uploads
+        with visitor.files.temporary() as folder:
+            source, *others = visitor.files.take(uploads, folder)
+            visitor.describe(source)
+            path = shutil.move(source.path, visitor.files.scratch("query", keep=2) / source.path.name)
+        if others:
+            warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.", title="One at a time")
+        visitor.state(Desk).query = replace(source, path=path)
+        yield from self.draw(visitor)
+
+    def _ask_worked(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
+        desk = visitor.state(Desk)
+        desk.query = _worked_queries(visitor).get(action.text("value"), desk.query)
+        yield from self.draw(visitor)
+
+
+def _answer(visitor: Visitor, query: Query) -> Answer:
+    classifier, description = visitor.classifier(), query.description
+    (prediction,) = classifier.predict([description], sensitivity=visitor.sensitivity)
+    explanation = classifier.explain(
+        description, prediction.label, next(iter(list(prediction.probabilities)[1:]), None)
+    )
+    sentence = explanation.sentence(classifier.closest(description, prediction.label).name)
+    (plainly,) = prototype_labels(classifier.examples, [description])
+    return Answer(prediction, sentence, explanation.notes, plainly)
+
+
+def _card(visitor: Visitor, view: View) -> str:
+    classes = visitor.examples.classes
+    return render(
+        "answer.html",
+        **vars(view),
+        revision=visitor.revision,
+        colours={label: class_colour(index) for index, label in enumerate(classes)},
+        teachable=classes if any(map(is_none_of_these, classes)) else [*classes, NONE_OF_THESE],
+        tries=_worked_queries(visitor),
+    )
+
+
+def _worked_queries(visitor: Visitor) -> dict[str, Source]:
+    """Those of the worked example that was loaded, while any of its classes is left."""
+    worked = visitor.state(Desk).worked
+    return worked.queries if worked and any(item.label in visitor.examples.classes for item in worked.items) else {}
+
+
+def _teach(visitor: Visitor, action: Action) -> None:
+    if (query := visitor.state(Desk).query) is None:
+        raise InputError("There is no query to add.")
+    label = action.text("value")
+    if problems := visitor.add([Item(query, label)]):
+        warn(*problems, title="Please check")
+    else:
+        inform(f"{query.name} is now an example of “{label}”.")
+    visitor.touch()

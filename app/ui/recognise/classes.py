@@ -1,0 +1,145 @@
+"""The class cards: add, rename and remove classes and examples; import, save, undo and clear."""
+
+from dataclasses import dataclass
+
+from app.errors import InputError
+from app.media.collection import Collection
+from app.media.saved import save_set
+from app.media.source import Item
+from app.plots.style import class_colour
+from app.recognition.method import is_none_of_these
+from app.ui.example_set import ExampleSet, key_of
+from app.ui.files import url_of
+from app.ui.messages import counted, working
+from app.ui.page import ActionHandler, Download
+from app.ui.recognise.state import Desk
+from app.ui.surface import Action, render
+from app.ui.visitor import Visitor
+from app.ui.worked import worked_examples
+
+SAVED_NAME = "examples.lens"
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    key: str
+    name: str
+    url: str
+    edited: bool  # trimmed, or limited to a rectangle
+
+
+@dataclass(frozen=True)
+class Card:
+    label: str
+    colour: str
+    description: str
+    turns_away: bool
+    thumbnails: list[Thumbnail]
+
+
+def draw(visitor: Visitor) -> str:
+    examples = visitor.examples
+    cards = [
+        Card(
+            label,
+            class_colour(index),
+            examples.descriptions.get(label, ""),
+            is_none_of_these(label),
+            [_thumbnail(visitor, item) for item in items],
+        )
+        for index, (label, items) in enumerate(examples.by_class().items())
+    ]
+    filled = counted(sum(bool(card.thumbnails) for card in cards), "class", "classes")
+    return render(
+        "classes.html",
+        visitor=visitor,
+        cards=cards,
+        summary=f"{counted(len(examples.items), 'example')} in {filled}",
+        reads_names=visitor.shelf.reads_names(visitor.choice),
+        problems=visitor.state(Desk).problems,
+        worked=worked_examples(),
+    )
+
+
+def _thumbnail(visitor: Visitor, item: Item) -> Thumbnail:
+    source = item.source
+    url = url_of(visitor.files.thumbnail(source))
+    return Thumbnail(key_of(item), source.name, url, bool(source.trim or source.rectangle))
+
+
+def add_files(visitor: Visitor, action: Action) -> None:
+    label = visitor.examples.named(action.text("label"))
+    with visitor.files.temporary() as folder:
+        sources = visitor.files.take(action.uploads, folder)
+        _report(visitor, visitor.add([Item(source, label) for source in sources]))
+
+
+def import_collection(visitor: Visitor, action: Action) -> None:
+    """A saved set takes the place of the examples; any other collection joins them."""
+    uploads = action.uploads
+    opening = uploads[0].name.lower().endswith(".lens")
+    working("Unpacking")
+    with visitor.files.temporary() as folder:
+        collection = visitor.files.take_collection(uploads, folder)
+
+        def with_classes(examples: ExampleSet) -> ExampleSet:
+            """A class none of whose files can be read stays, as an empty card."""
+            examples = ExampleSet(classes=()) if opening else examples.without_placeholders()
+            for label in collection.classes:
+                examples = examples.with_class(label)
+            return examples.described(collection.descriptions)
+
+        _report(visitor, [*collection.problems, *visitor.add(collection.items, first=with_classes)])
+
+
+def _report(visitor: Visitor, problems: list[str]) -> None:
+    visitor.state(Desk).problems = problems
+    visitor.touch()
+
+
+def save(visitor: Visitor, action: Action) -> Download:
+    examples = visitor.examples
+    if not examples.items:
+        raise InputError("There are no examples to save yet.")
+    working("Saving")
+    path = visitor.files.download(SAVED_NAME)
+    collection = Collection(list(examples.items), [], dict(examples.descriptions))
+    save_set(collection, path, model=visitor.recogniser.method.extractor.identity)
+    return Download(path)
+
+
+def add_class(visitor: Visitor, action: Action) -> None:
+    visitor.change("adding a class", ExampleSet.with_class)
+
+
+def rename_class(visitor: Visitor, action: Action) -> None:
+    label = action.text("label")
+    visitor.change(f"renaming “{label}”", lambda examples: examples.renamed(label, action.text("value")))
+
+
+def describe_class(visitor: Visitor, action: Action) -> None:
+    label = action.text("label")
+    visitor.change(f"describing “{label}”", lambda examples: examples.described({label: action.text("value")}))
+
+
+def remove_class(visitor: Visitor, action: Action) -> None:
+    label = action.text("label")
+    visitor.change(f"removing “{label}”", lambda examples: examples.without_class(label))
+
+
+def remove_example(visitor: Visitor, action: Action) -> None:
+    visitor.remove([visitor.examples.find(action.text("key"))])
+
+
+ACTIONS: dict[str, ActionHandler] = {
+    "add-files": add_files,
+    "import": import_collection,
+    "save": save,
+    "add-class": add_class,
+    "rename": rename_class,
+    "describe": describe_class,
+    "remove-class": remove_class,
+    "remove": remove_example,
+    "undo": lambda visitor, _: visitor.undo(),
+    "dismiss": lambda visitor, _: _report(visitor, []),
+}

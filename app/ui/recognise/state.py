@@ -1,0 +1,13 @@
+"""What the first tab remembers of a visitor, besides their examples."""
+
+from dataclasses import dataclass, field
+
+from app.media.source import Source
+from app.ui.worked import WorkedExample
+
+
+@dataclass
+class Desk:
+    query: Source | None = None
+    worked: WorkedExample | None = None  # whose queries are on offer
+    problems: list[str] = field(default_factory=list)  # with the files that were last added; shown until dismissed

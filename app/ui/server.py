@@ -1,0 +1,104 @@
+"""Start the page's server, with the networks loading behind it."""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import gradio as gr
+from starlette.middleware import Middleware
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from app.errors import InputError
+from app.features.describer import Describer
+from app.plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES
+from app.ui.bounds import Bounds
+from app.ui.guard import Guard
+from app.ui.shelf import Shelf
+from app.ui.shell import build_page
+from app.ui.store import Store
+from app.ui.worked import worked_examples
+
+STATIC = Path(__file__).parent / "static"
+SESSIONS_KEPT = 400  # Gradio keeps the last outputs of each open page, and of closed ones for an hour
+
+
+@contextmanager
+def running(
+    shelf: Shelf, bounds: Bounds, *, host: str | None, port: int | None, logins: list[tuple[str, str]]
+) -> Iterator[tuple[gr.Blocks, Store]]:
+    """A server for the length of the block. Every visitor's files go with it."""
+    parent = os.environ.get("GRADIO_TEMP_DIR")
+    if parent:
+        Path(parent).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="fewshot-lens-", dir=parent, ignore_cleanup_errors=True) as folder:
+        store = Store(Path(folder).resolve(), shelf, bounds)
+        os.environ["GRADIO_TEMP_DIR"] = str(store.cache_folder)  # the store sweeps it, so no other app may share it
+        threading.Thread(target=store.sweep_for_ever, daemon=True).start()
+        blocks = build_page(store)
+        _launch(blocks, store, host, port, logins)
+        try:
+            yield blocks, store
+        finally:
+            blocks.close(verbose=False)
+
+
+def _launch(blocks: gr.Blocks, store: Store, host: str | None, port: int | None, logins: list[tuple[str, str]]) -> None:
+    scripts = "\n".join(path.read_text(encoding="utf-8") for path in [FIGURES_SCRIPT, *sorted(STATIC.glob("*.js"))])
+    plotly = Route("/lens/plotly.js", lambda _: FileResponse(PLOTLY_SCRIPT, headers={"Cache-Control": "max-age=86400"}))
+    blocks.launch(
+        server_name=host,
+        server_port=port,
+        auth=logins or None,
+        prevent_thread_lock=True,
+        quiet=True,
+        ssr_mode=False,
+        pwa=False,
+        run_history=False,
+        enable_monitoring=False,
+        footer_links=["api", "settings"],
+        max_file_size=store.bounds.upload_bytes,
+        state_session_capacity=SESSIONS_KEPT,
+        app_kwargs={"middleware": [Middleware(Guard, store=store)], "routes": [plotly]},
+        theme=_theme(),
+        css_paths=[*STYLES, *sorted(STATIC.glob("*.css"))],
+        head=f"<script>const MAX_UPLOAD_BYTES = {store.bounds.upload_bytes};\n{scripts}</script>",
+        favicon_path=STATIC / "lens.svg",
+    )
+
+
+def _theme() -> gr.Theme:
+    """Gradio's own components, in the colours of base.css."""
+    colours = {
+        "body_background_fill": "page",
+        "block_background_fill": "card",
+        "background_fill_primary": "card",
+        "background_fill_secondary": "well",
+        "input_background_fill": "well",
+        "border_color_primary": "line",
+        "block_border_color": "line",
+        "body_text_color": "text",
+        "body_text_color_subdued": "quiet",
+    }
+    both = {name + mode: f"var(--lens-{colour})" for name, colour in colours.items() for mode in ("", "_dark")}
+    return gr.themes.Base(primary_hue="indigo", neutral_hue="slate", radius_size="lg").set(**both)
+
+
+def warm_up(store: Store) -> None:
+    """Load the networks, then describe the worked examples whenever no visitor needs the processor."""
+    try:
+        extractor = store.shelf.method(store.shelf.usual).extractor
+        extractor.load()
+        describer = Describer(extractor, store.shelf.cache)
+        for worked in worked_examples():
+            for source in [*(item.source for item in worked.items), *worked.queries.values()]:
+                while store.busy:
+                    time.sleep(0.5)
+                describer.describe_one(source)
+    except (InputError, OSError) as error:
+        print(f"warning: {error}", file=sys.stderr)

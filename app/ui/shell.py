@@ -1,0 +1,39 @@
+"""The whole page: its heading, the settings, the tabs and the foot."""
+
+import gradio as gr
+
+from app.ui import api, recognise, settings
+from app.ui.page import Page
+from app.ui.store import Store
+from app.ui.surface import Action, render, surface
+from app.ui.visitor import Visitor
+
+TABS = [
+    recognise,
+]
+MAX_WAITING_EVENTS = 200
+
+
+def build_page(store: Store) -> gr.Blocks:
+    with gr.Blocks(title="Few-Shot Lens", analytics_enabled=False, fill_width=True) as blocks:
+        page = Page(blocks, store, TABS[0].TITLE)
+        with gr.Row(elem_id="masthead"):
+            surface("brand", render("brand.html"))
+            settings.build(page)
+        with gr.Tabs(elem_id="tabs"):
+            for tab in TABS:
+                with page.tab(tab.TITLE):
+                    tab.build(page)
+        _build_foot(page)
+        api.build(store)
+    return blocks.queue(max_size=MAX_WAITING_EVENTS, api_open=False)
+
+
+def _build_foot(page: Page) -> None:
+    hours = page.store.bounds.idle_seconds / 3600
+    foot = surface("foot", render("foot.html", hours=hours, hosted=page.store.bounds.hosted))
+
+    def clear(visitor: Visitor, action: Action) -> None:
+        page.store.forget(visitor)
+
+    page.on_action(foot, {"clear": clear}).then(None, js="() => Lens.restart()")

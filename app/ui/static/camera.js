@@ -1,0 +1,85 @@
+/**
+ * A dialog that takes photos and short clips, and hands each to `receive`. Nothing is mirrored, on screen or in the
+ * file, so left and right agree with uploaded clips. With a class `label` it stays open for more.
+ */
+async function openCamera(label, receive, complain) {
+  const COUNTDOWN_SECONDS = 2;
+  const CLIP_SECONDS = 3;
+
+  let stream;
+  try {
+    stream = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 640 }, height: { ideal: 480 } } });
+  } catch {
+    const cause = isSecureContext ? "Allow it in the browser, and close other programs that use it." : "It needs https or localhost.";
+    return complain(`The camera could not be opened. ${cause}`);
+  }
+
+  const holder = Object.assign(document.createElement("div"), { className: "lens" });
+  holder.innerHTML = `
+    <dialog class="camera" aria-label="Camera">
+      <h2 class="clip"></h2>
+      <div class="stage"><video autoplay muted playsinline></video><output></output></div>
+      <p class="quiet" role="status">Use a clip for a movement and a photo for a thing. The picture is not mirrored.</p>
+      <div class="toolbar">
+        <button type="button" class="button primary" name="clip">Record ${CLIP_SECONDS} seconds</button>
+        <button type="button" class="button primary" name="photo">Take a photo</button>
+        <span class="spacer"></span>
+        <button type="button" class="button" name="close">Close</button>
+      </div>
+    </dialog>`;
+  const find = (selector) => holder.querySelector(selector);
+  const [dialog, video, count] = ["dialog", "video", "output"].map(find);
+  const shutters = holder.querySelectorAll(".primary");
+  const enable = (enabled) => shutters.forEach((button) => (button.disabled = !enabled));
+  let taken = 0;
+
+  async function countDown(seconds, className) {
+    count.className = className;
+    for (let left = seconds; left > 0 && dialog.open; left--) {
+      count.value = left;
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+    count.value = "";
+  }
+
+  async function record() {
+    await countDown(COUNTDOWN_SECONDS, "");
+    if (!dialog.open) return null;
+    const recorder = new MediaRecorder(stream);
+    const recorded = new Promise((resolve) => (recorder.ondataavailable = (event) => resolve(event.data)));
+    recorder.start();
+    await countDown(CLIP_SECONDS, "recording");
+    recorder.stop();
+    return recorded;
+  }
+
+  function photograph() {
+    const canvas = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });
+    canvas.getContext("2d").drawImage(video, 0, 0);
+    return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92));
+  }
+
+  const capture = (take) => async () => {
+    enable(false);
+    const file = await take();
+    if (!dialog.open) return;
+    const extension = file.type.match(/\/(\w+)/)[1];
+    receive([{ name: `camera-${new Date().toTimeString().slice(0, 8).replaceAll(":", "")}.${extension}`, file }]);
+    find("[role=status]").textContent = `${++taken} added. Change your place or angle a little for the next one.`;
+    enable(true);
+    if (!label) dialog.close();
+  };
+
+  find("h2").textContent = label ? `Examples of “${label}”` : "Ask with the camera";
+  find("[name=clip]").onclick = capture(record);
+  find("[name=photo]").onclick = capture(photograph);
+  find("[name=close]").onclick = () => dialog.close();
+  dialog.onclose = () => {
+    stream.getTracks().forEach((track) => track.stop());
+    holder.remove();
+  };
+  enable(false);
+  Object.assign(video, { srcObject: stream, muted: true, onplaying: () => enable(true) });
+  document.querySelector("#tabs").append(holder);
+  dialog.showModal();
+}

@@ -1,0 +1,170 @@
+/** The browser's side of app/ui/surface.py and app/ui/page.py. */
+const Lens = (() => {
+  const TOKEN_KEY = "fewshot-lens-token";
+  const UPLOADS_AT_ONCE = 4;
+
+  const randomName = () =>
+    Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+  function token() {
+    try {
+      if (!localStorage.getItem(TOKEN_KEY)) localStorage.setItem(TOKEN_KEY, randomName());
+      return localStorage.getItem(TOKEN_KEY);
+    } catch {
+      return randomName(); // storage is blocked, so the visit lasts until a reload
+    }
+  }
+
+  function download(url) {
+    if (url) Object.assign(document.createElement("a"), { href: url, download: "" }).click();
+  }
+
+  let plotly;
+  const loadPlotly = () =>
+    (plotly ??= new Promise((resolve) => {
+      const onload = () => resolve(window.Plotly);
+      document.head.append(Object.assign(document.createElement("script"), { src: "lens/plotly.js", onload }));
+    }));
+
+  /** A line at the foot of the page, until the returned element is removed. */
+  function announce(text, className = "") {
+    const line = Object.assign(document.createElement("div"), { textContent: text, role: "status" });
+    line.className = `lens-status ${className}`;
+    return document.body.appendChild(line);
+  }
+
+  function complain(text) {
+    const line = announce(text, "failed");
+    setTimeout(() => line.remove(), 8000);
+  }
+
+  /** The `data-` values of a control and of the elements around it; the nearest wins. */
+  function fieldsOf(control, root) {
+    const outer = control === root ? {} : fieldsOf(control.parentElement, root);
+    return { ...outer, ...control.dataset };
+  }
+
+  /** Each file goes up under a random name, so that no two visitors' uploads share a path. */
+  async function sendFiles(named, upload) {
+    const line = announce("Uploading");
+    const waiting = [...named.entries()];
+    const sent = [];
+    const failed = [];
+    const work = async () => {
+      while (waiting.length) {
+        const [index, { name, file }] = waiting.shift();
+        if (named.length > 1) line.textContent = `Uploading: ${index + 1} of ${named.length}`;
+        try {
+          if (file.size > MAX_UPLOAD_BYTES) throw new Error(`it is over the limit of ${MAX_UPLOAD_BYTES / 1e9} GB`);
+          sent[index] = { name, path: (await upload(new File([file], randomName()))).path };
+        } catch (error) {
+          failed.push(`${name} could not be uploaded: ${error.message.match(/"detail":"(.*)"/)?.[1] ?? error.message}`);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, work));
+    line.remove();
+    if (failed.length) complain(failed.slice(0, 3).join("\n") + (failed[3] ? `\n…and ${failed.length - 3} more` : ""));
+    return sent.filter(Boolean);
+  }
+
+  /** The files of a dropped file or folder, each with its path. */
+  async function filesUnder(entry) {
+    if (entry.isFile) return [{ name: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
+    const reader = entry.createReader();
+    const files = [];
+    for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
+      for (const inner of batch) if (!inner.name.startsWith(".")) files.push(...(await filesUnder(inner)));
+    }
+    return files;
+  }
+
+  const withName = (file) => ({ name: file.webkitRelativePath || file.name, file });
+
+  async function droppedFiles(transfer) {
+    const found = [...transfer.items].filter((item) => item.kind === "file").map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry ? filesUnder(entry) : [withName(item.getAsFile())];
+    });
+    return (await Promise.all(found)).flat();
+  }
+
+  function chooseFiles(way, onChosen) {
+    const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
+    Object.assign(input, { multiple: way === "files", webkitdirectory: way === "folder" });
+    input.oncancel = () => input.remove();
+    input.onchange = () => {
+      onChosen([...input.files].map(withName));
+      input.remove();
+    };
+    document.body.appendChild(input).click();
+  }
+
+  /** Gradio patches attributes in place, which controls that a person has touched no longer follow. */
+  function settle(root) {
+    for (const input of root.querySelectorAll("input[data-action]")) {
+      if (input.type === "radio" || input.type === "checkbox") input.checked = input.defaultChecked;
+      else if (input !== document.activeElement) input.value = input.defaultValue;
+    }
+    for (const option of root.querySelectorAll("select[data-action] option")) option.selected = option.defaultSelected;
+    for (const video of root.querySelectorAll("video[muted]")) video.muted = true;
+    for (const dialog of root.querySelectorAll("dialog[data-modal]:not([open])")) {
+      dialog.showModal();
+      dialog.querySelector("form")?.reset();
+      dialog.dispatchEvent(new Event("opened", { bubbles: true }));
+    }
+    if (root.querySelector("[data-figure]")) loadPlotly().then((library) => drawFigures(root, library));
+  }
+
+  function attach(root, trigger, upload, watch) {
+    const send = (control, more) => trigger("submit", { ...fieldsOf(control, root), ...more });
+    const on = (type, selector, handle) =>
+      root.addEventListener(type, (event) => {
+        const target = event.target.closest(selector);
+        if (target && root.contains(target)) handle(target, event);
+      });
+    const receiver = (zone) => {
+      const fields = { ...fieldsOf(zone, root), action: zone.dataset.drop }; // now, since the zone may be redrawn
+      return async (named) => {
+        const files = await sendFiles(named, upload);
+        if (files.length) trigger("submit", { ...fields, files });
+      };
+    };
+
+    on("click", "button[data-action]", (button) => {
+      if (!button.dataset.confirm || confirm(button.dataset.confirm)) send(button);
+    });
+    on("click", "[data-close]", (button) => button.closest("dialog").close());
+    on("change", ":is(input, select)[data-action]", (input) => {
+      send(input, { value: input.type === "checkbox" ? String(input.checked) : input.value });
+    });
+    on("keydown", "input[data-action]", (input, event) => event.key === "Enter" && input.blur());
+    on("submit", "form", (form, event) => {
+      event.preventDefault();
+      if (form.dataset.action) send(form, Object.fromEntries(new FormData(form)));
+      form.closest("dialog")?.close();
+    });
+    on("click", "[data-pick]", (button) => {
+      const zone = button.closest("[data-drop]");
+      if (button.dataset.pick === "camera") openCamera(zone.dataset.label, receiver(zone), complain);
+      else chooseFiles(button.dataset.pick, receiver(zone));
+    });
+    on("dragover", "[data-drop]", (zone) => zone.classList.add("dragging"));
+    on("dragleave", "[data-drop]", (zone) => zone.classList.remove("dragging"));
+    on("drop", "[data-drop]", (zone, event) => {
+      zone.classList.remove("dragging");
+      droppedFiles(event.dataTransfer).then(receiver(zone), () => complain("Those files could not be read."));
+    });
+    watch("value", () => settle(root));
+    settle(root);
+  }
+
+  // A file that is dropped beside a zone would otherwise replace the page.
+  for (const type of ["dragover", "drop"]) {
+    addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  }
+  setTimeout(loadPlotly, 2000);
+
+  return { attach, download, token, restart: () => location.reload() };
+})();
+window.Lens = Lens;

@@ -1,0 +1,194 @@
+"""All that the server holds for one browser. Every handler gets its Visitor as its first argument.
+
+    visitor.examples                    an ExampleSet: .classes, .items, .by_class(), .can_answer
+    visitor.classifier()                fitted on those; an InputError while there are none
+    visitor.recogniser                  for the visitor's model; .describer describes files through their cache
+    visitor.sensitivity                 pass it to `predict`
+    visitor.add(items)                  also remove, relabel and change: each is one step of `undo()`
+    visitor.state(Kind)                 a tab's own state: one `Kind()` for each visitor, which survives a reload
+    visitor.files                       scratch folders, uploads, thumbnails, previews, downloads: see `Files`
+
+A visitor's handlers may run at the same time. The methods here are safe for that.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, TypeVar
+
+from app.errors import InputError
+from app.features.description import Description
+from app.media.source import Item, Source
+from app.recognition.loading import ModelChoice
+from app.recognition.method import DEFAULT_SENSITIVITY, Classifier
+from app.recognition.recogniser import Recogniser
+from app.ui.bounds import Bounds
+from app.ui.example_set import ExampleSet
+from app.ui.files import Files
+from app.ui.learner import Learner
+from app.ui.messages import counted, tracked
+from app.ui.shelf import Shelf
+
+T = TypeVar("T")
+Edit = Callable[[ExampleSet], ExampleSet]
+
+UNDO_STEPS = 20
+
+
+class Visitor:
+    def __init__(self, folder: Path, shelf: Shelf, bounds: Bounds) -> None:
+        self.shelf, self.bounds = shelf, bounds
+        self.files = Files(folder, bounds)
+        self.examples = ExampleSet()
+        self.choice = shelf.usual
+        self.sensitivity = DEFAULT_SENSITIVITY
+        self.revision = token_hex(8)  # new whenever the tabs should be drawn again
+        self.seen_at = time.monotonic()
+        self.jobs = 0
+        self._cache = shelf.cache_for_visitor()
+        self._history: deque[tuple[str, ExampleSet]] = deque(maxlen=UNDO_STEPS)
+        self._learners: dict[ModelChoice, Learner] = {}
+        self._states: dict[type, Any] = {}
+        self._lock = threading.Lock()
+        self._editing = threading.RLock()
+
+    @property
+    def recogniser(self) -> Recogniser:
+        return self._learner(self.choice).recogniser
+
+    def classifier(self, choice: ModelChoice | None = None) -> Classifier:
+        """The same object until the examples change. Its `examples` are in the order of `self.examples.items`."""
+        return self._learner(choice or self.choice).classifier(self.examples)
+
+    def describe(self, source: Source, choice: ModelChoice | None = None) -> Description:
+        return self._learner(choice or self.choice).recogniser.describer.describe_one(source)
+
+    def state(self, kind: type[T]) -> T:
+        with self._lock:
+            if kind not in self._states:
+                self._states[kind] = kind()
+            return self._states[kind]
+
+    def choose(self, choice: ModelChoice) -> None:
+        """Switch model, once it has loaded and learned the examples. If it cannot, nothing changes."""
+        self.shelf.load(choice)
+        if self.examples.can_answer:
+            self.classifier(choice)
+        with self._lock:
+            self.choice = choice
+            wanted = (choice, self.shelf.default_beside(choice))
+            self._learners = {key: learner for key, learner in self._learners.items() if key in wanted}
+        self.touch()
+
+    def touch(self) -> None:
+        """Have the open tab refreshed when this handler next answers. Changes to the examples do so themselves."""
+        self.revision = token_hex(8)
+
+    def add(self, items: Sequence[Item], *, first: Edit | None = None) -> list[str]:
+        """Describe files, with progress, and keep copies as examples. New labels become classes.
+
+        Returns a line for each file that was left out, or is doubtful: show them. `first` is an edit to make
+        before, in the same step of undo. If no file can be read, nothing changes.
+        """
+        start = first or (lambda examples: examples)
+        self.check_size(start(self.examples).adding(items))
+        self.files.check_room(sum(path.stat().st_size for path in {item.source.path for item in items}))
+        described, problems = self._read(items, start(self.examples))
+        if described:
+            with self._editing:
+                kept = [replace(item, source=self.files.keep(item.source)) for item in described]
+                self.change(f"adding {counted(len(kept), 'example')}", lambda old: start(old).adding(kept))
+            for item in kept:
+                self.files.thumbnail(item.source)
+            if self.examples.can_answer:
+                self.classifier()
+        return problems
+
+    def remove(self, items: Sequence[Item]) -> None:
+        self.change(f"removing {_called(items)}", lambda examples: examples.without(items))
+
+    def relabel(self, items: Sequence[Item], label: str) -> None:
+        moved = {item: replace(item, label=label) for item in items}
+        self.change(f"moving {_called(items)} to “{label}”", lambda examples: examples.replacing(moved))
+
+    def change(self, what: str, edit: Edit) -> None:
+        """Any edit that brings no new file. `what` completes “Undo …”."""
+        with self._editing:
+            edited = edit(self.examples)
+            self.check_size(edited)
+            if edited != self.examples:
+                self._history.append((what, self.examples))
+                self._become(edited)
+
+    @property
+    def last_change(self) -> str | None:
+        """What `undo` would take back."""
+        with self._editing:
+            return self._history[-1][0] if self._history else None
+
+    def undo(self) -> None:
+        with self._editing:
+            if self._history:
+                self._become(self._history.pop()[1])
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Count a running job, so that nobody takes all of the server's threads, or expires in the middle of one."""
+        with self._lock:
+            if self.jobs >= self.bounds.jobs:
+                raise InputError("You have several jobs running already. Please wait for one to finish.")
+            self.jobs += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self.jobs, self.seen_at = self.jobs - 1, time.monotonic()
+
+    def _become(self, examples: ExampleSet) -> None:
+        self.examples = examples
+        sets = [examples, *(earlier for _, earlier in self._history)]
+        self.files.keep_only(item.source for each in sets for item in each.items)
+        self.touch()
+
+    def _learner(self, choice: ModelChoice) -> Learner:
+        method = self.shelf.method(choice)
+        with self._lock:
+            if choice not in self._learners:
+                self._learners[choice] = Learner(Recogniser(method, self._cache))
+            return self._learners[choice]
+
+    def check_size(self, examples: ExampleSet) -> None:
+        sizes = {"classes": (examples.classes, self.bounds.classes), "examples": (examples.items, self.bounds.examples)}
+        for name, (members, limit) in sizes.items():
+            if len(members) > limit:
+                raise InputError(f"That would make {len(members):,} {name}, and this page takes up to {limit:,}.")
+
+    def _read(self, items: Sequence[Item], beside: ExampleSet) -> tuple[dict[Item, Description], list[str]]:
+        """The items that can be read and are new. A cache gives one Description for equal files, which finds twins."""
+        staying = set(beside.items)
+        known = self.classifier().examples if staying and self.examples.can_answer else []
+        twins = {example.description: example.item for example in known if example.item in staying}
+        results = self.recogniser.describer.describe(item.source for item in items)
+        described, problems = {}, []
+        for item, result in zip(items, tracked(results, len(items), "Reading the examples"), strict=True):
+            if isinstance(result, InputError):
+                problems.append(str(result))
+                continue
+            twin = twins.get(result)
+            if twin and twin.label == beside.named(item.label):
+                problems.append(f"{item.source.name}: “{twin.label}” already has this file, so it was left out")
+                continue
+            if twin:
+                problems.append(f"{item.source.name}: the same file is under both “{twin.label}” and “{item.label}”")
+            described[item], twins[result] = result, item
+        return described, problems
+
+
+def _called(items: Iterable[Item]) -> str:
+    names = [item.source.name for item in items]
+    return names[0] if len(names) == 1 else counted(len(names), "example")

@@ -1,0 +1,46 @@
+"""The worked examples in assets/."""
+
+import functools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.media.collection import read_collection
+from app.media.preview import thumbnail
+from app.media.reader import open_footage
+from app.media.source import Item, Source
+from app.plots.pictures import data_url
+
+ASSETS = Path(__file__).parents[2] / "assets"
+COVER_SIDE = 128
+
+
+@dataclass(frozen=True)
+class WorkedExample:
+    title: str
+    items: list[Item]
+    queries: dict[str, Source]  # by title, the easiest first
+    recording: Source | None  # a longer clip in which the classes happen
+
+    @functools.cached_property
+    def covers(self) -> dict[str, str]:
+        """A picture of each class, as a data URL."""
+        first = {item.label: item.source for item in reversed(self.items)}
+        return {label: data_url(thumbnail(open_footage(first[label]), COVER_SIDE)) for label in sorted(first)}
+
+
+@functools.cache
+def worked_examples() -> list[WorkedExample]:
+    return [
+        WorkedExample(
+            entry["title"],
+            read_collection(ASSETS / entry["folder"], ASSETS).items,
+            {query["title"]: _source(query["file"]) for query in entry["queries"]},
+            _source(entry["recording"]["file"]) if "recording" in entry else None,
+        )
+        for entry in json.loads((ASSETS / "examples.json").read_bytes())
+    ]
+
+
+def _source(file: str) -> Source:
+    return Source(ASSETS / file, Path(file).name)

@@ -1,0 +1,65 @@
+"""Fixtures for the page: one server and one browser for the whole run, and a fresh visitor for each test.
+
+Gradio and Playwright are imported only by the tests that ask for them. tests/support/browser.py has the helpers.
+"""
+
+import os
+
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(tmp_path_factory):
+    """Tests leave the user's own cache alone, unless FEWSHOT_LENS_CACHE names one."""
+    os.environ.setdefault("FEWSHOT_LENS_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def shelf():
+    from app.recognition.loading import ModelChoice
+    from app.ui.shelf import Shelf
+
+    return Shelf(ModelChoice(), hosted=False)
+
+
+@pytest.fixture
+def visitor(shelf, tmp_path):
+    """A Visitor with no server: handlers are plain functions of one."""
+    from app.ui.bounds import LOCAL
+    from app.ui.visitor import Visitor
+
+    return Visitor(tmp_path / "visitor", shelf, LOCAL)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """`python app.py`, as a person starts it. It has `.url`, `.log` and `.folder`."""
+    from tests.support.server import serving
+
+    with serving(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def camera(tmp_path_factory):
+    """The browser's camera. `camera.show(frames)` sets what it films, from the next time that it is opened."""
+    from tests.support.browser import FakeCamera
+
+    return FakeCamera(tmp_path_factory.mktemp("camera") / "camera.y4m")
+
+
+@pytest.fixture(scope="session")
+def browser(camera):
+    from tests.support.browser import chromium
+
+    with chromium(camera) as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(server, browser):
+    """The loaded page, for a new visitor. A script's error, a traceback or a request to another host fails the test."""
+    from tests.support.browser import visiting
+
+    with visiting(browser, server) as opened:
+        yield opened

@@ -1,0 +1,107 @@
+"""Driving the page in Chromium. The fixtures `page`, `browser`, `server` and `camera` are in tests/conftest.py."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+
+from tests.support.media import moving_scene, write_clip
+from tests.support.server import ROOT, Server
+
+ASSETS = ROOT / "assets"
+PATIENCE_MS = 180_000  # a busy two-core machine, loading the networks
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class FakeCamera:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.show(moving_scene())
+
+    def show(self, frames: Sequence[np.ndarray], fps: int = 25) -> None:
+        """Film these RGB frames, over and over."""
+        write_clip(self.path, frames, fps, codec="wrapped_avframe", container_format="yuv4mpegpipe")
+
+
+@contextmanager
+def chromium(camera: FakeCamera) -> Iterator[Browser]:
+    """Chromium from the PATH, or Playwright's own. Without either, the test is skipped, but never in CI."""
+    with sync_playwright() as playwright:
+        on_path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+        program = on_path or playwright.chromium.executable_path
+        if not Path(program).exists():
+            give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
+            give_up("there is no Chromium: run `playwright install chromium`")
+        fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+        args = [*fake, f"--use-file-for-fake-video-capture={camera.path}"]
+        with playwright.chromium.launch(executable_path=program, args=args) as browser:
+            yield browser
+
+
+@contextmanager
+def visiting(browser: Browser, server: Server, **options: Any) -> Iterator[Page]:
+    """The page, for a new visitor. `options` are those of a Playwright context, such as `color_scheme`."""
+    faults: list[str] = []
+    logged = len(server.log)
+    with browser.new_context(**{"viewport": {"width": 1440, "height": 1000}, **options}) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        own = (server.url, "data:", "blob:")
+        page.on("request", lambda request: None if request.url.startswith(own) else faults.append(request.url))
+        page.goto(server.url)
+        expect(page.locator(".class-card")).to_have_count(2)
+        yield page
+    assert not faults
+    assert "Traceback" not in server.log[logged:], server.log[logged:]
+
+
+def open_tab(page: Page, title: str) -> None:
+    page.get_by_role("tab", name=title).click()
+
+
+def choose(button: Locator, files: Path | Sequence[Path]) -> None:
+    """Click a button that opens the file chooser, and choose these files, or this folder."""
+    with button.page.expect_file_chooser() as chooser:
+        button.click()
+    chooser.value.set_files(files)
+
+
+def card(page: Page, label: str) -> Locator:
+    return page.locator(".class-card").filter(has=page.get_by_label(f"Name of the class {label}", exact=True))
+
+
+def teach(page: Page, classes: Mapping[str, Sequence[Path]]) -> None:
+    """Name the classes on a fresh page, and upload each one's files."""
+    for index, (label, files) in enumerate(classes.items()):
+        if index >= 2:
+            page.get_by_role("button", name="Add a class").click()
+        name = card(page, f"Class {index + 1}").locator("[data-action=rename]")
+        name.fill(label)
+        page.keyboard.press("Enter")
+        choose(card(page, label).locator("[data-pick=files]"), files)
+        expect(card(page, label).locator(".thumb")).to_have_count(len(files))
+
+
+def load_worked_example(page: Page, index: int = 0) -> None:
+    """Click one of assets/examples.json's sets on a fresh page (0 has clips, 1 images), and wait for its answer."""
+    page.locator("#welcome .worked").nth(index).click()
+    expect(page.locator("#evidence .board").first).to_be_visible()
+
+
+def ask(page: Page, file: Path) -> Locator:
+    """Upload a query on the first tab. Returns its verdict, once that is there."""
+    choose(page.locator("#answer [data-pick=file]"), file)
+    expect(page.locator("#answer figcaption")).to_contain_text(file.name)
+    return page.locator("#answer .verdict")
+
+
+def toast(page: Page) -> Locator:
+    return page.get_by_test_id("toast-text").last

@@ -1,0 +1,49 @@
+"""The app in a process of its own, on a free loopback port."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+START_SECONDS = 240
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    folder: Path  # holds its log and all its temporary files
+
+    @property
+    def log(self) -> str:
+        return (self.folder / "log.txt").read_text(encoding="utf-8")
+
+
+@contextmanager
+def serving(folder: Path, *options: str, root: Path = ROOT, env: Mapping[str, str] | None = None) -> Iterator[Server]:
+    """Run `python app.py OPTIONS` in `root`."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = Server(f"http://127.0.0.1:{port}/", folder)
+    variables = {**os.environ, "GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(folder), **(env or {})}
+    with (folder / "log.txt").open("wb") as log:
+        process = subprocess.Popen(
+            [sys.executable, "app.py", *options], cwd=root, env=variables, stdout=log, stderr=log
+        )
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while server.url not in server.log:
+            assert process.poll() is None and time.monotonic() < deadline, server.log
+            time.sleep(0.1)
+        yield server
+    finally:
+        process.terminate()
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
