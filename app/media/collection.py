@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.errors import InputError
 from app.media.archive import is_zip, open_zip, unpack, unpacking_folder
-from app.media.entries import TABLE_SUFFIXES, Entry, is_document, is_note, shown_name, walk, without_junk
+from app.media.entries import TABLE_SUFFIXES, Entry, is_document, is_note, walk, without_junk
 from app.media.failures import reading
 from app.media.labelled import Collection
 from app.media.labelling import Labelled, by_folder, by_table, finder_among, finder_on_disk
