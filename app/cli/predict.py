@@ -1,33 +1,137 @@
-"""`predict --support SET QUERY...`: recognise files."""
+"""`predict --support SET QUERY...`: recognise files, and sort them."""
 
 import argparse
 import json
-from pathlib import Path
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePath
 
-from app.cli.common import add_model_options, learn_support, progress, recogniser_for, scratch_folder, warn
+from tqdm import tqdm
+
+from app.cli.common import add_model_options, learn_support, progress, recogniser_for, scratch_folder
+from app.cli.options import add_answer_options, check_output_file, check_output_folder
 from app.errors import InputError
 from app.media.collection import list_queries
+from app.media.names import one_line, safe_filename
+from app.media.source import Source
+from app.recognition.answers import Answer, Answerer
+from app.recognition.method import NONE_OF_THESE, Classifier
+from app.recognition.sorting import Layout, Placing, copy_into, write_table, write_zip
+
+MAX_LABEL_COLUMN = 32
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("queries", nargs="+", type=Path, metavar="QUERY", help="a file, or a folder or zip of files")
-    parser.add_argument("--support", required=True, type=Path, help="the examples: a folder, zip, table or .lens file")
-    parser.add_argument("--json", action="store_true", help="print one JSON list instead of a table")
+    add_answer_options(parser)
+    parser.add_argument(
+        "--sort-into",
+        type=Path,
+        metavar="DIR",
+        help="copy the files into a folder for each class, here or in a new .zip; no file is moved or replaced",
+    )
+    parser.add_argument("--explain", type=Path, metavar="DIR", help="write each query's maps and plots here")
     add_model_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    recogniser = recogniser_for(args)
+    problems: list[InputError] = []
     with scratch_folder() as scratch:
-        sources = [source for query in args.queries for source in list_queries(query, scratch)]
-        classifier = learn_support(recogniser, args.support, scratch)
-        answers = []
-        described = progress(recogniser.describer.describe(sources), len(sources), "queries")
-        for source, description in zip(sources, described, strict=True):
-            if isinstance(description, InputError):
-                if len(sources) == 1:
-                    raise description
-                warn(str(description))
+        sources = _list_sources(args.queries, scratch, problems)
+        _check_outputs(args, [args.support, *args.queries], sources)
+        if sources:
+            recogniser = recogniser_for(args)
+            classifier = learn_support(recogniser, args.support, scratch)
+            results = Answerer(recogniser.describer).answer_files(classifier, sources, sensitivity=args.sensitivity)
+            answers = _readable(progress(results, len(sources), "queries"), problems)
+            answers = _filed(answers, classifier, args)
+            if args.json:
+                _print_json(answers)
             else:
-                answers.append(classifier.predict([description])[0].to_json(source.name))
-    print(json.dumps(answers))
+                _print_table(answers, classifier.classes)
+    if problems:
+        sys.exit(2)
+
+
+def _report(problem: InputError, problems: list[InputError]) -> None:
+    problems[:] = [problem]
+    tqdm.write(f"error: {problem}", file=sys.stderr)
+
+
+def _list_sources(queries: Sequence[Path], scratch: Path, problems: list[InputError]) -> list[Source]:
+    sources = []
+    for query in queries:
+        try:
+            sources += list_queries(query, scratch)
+        except InputError as error:
+            _report(error, problems)
+    return sources
+
+
+def _readable(results: Iterable[Answer | InputError], problems: list[InputError]) -> Iterator[Answer]:
+    for result in results:
+        if isinstance(result, InputError):
+            _report(result, problems)
+        else:
+            yield result
+
+
+def _is_zip(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == ".zip"
+
+
+def _check_outputs(args: argparse.Namespace, named: list[Path], sources: list[Source]) -> None:
+    if args.csv:
+        check_output_file(args.csv, [*named, *(source.path for source in sources)])
+    if _is_zip(args.sort_into) and args.sort_into.exists():
+        raise InputError(f"{args.sort_into}: it exists already; name a new zip")
+    for folder in filter(None, (args.sort_into, args.explain)):
+        check_output_folder(folder, named)
+
+
+def _filed(answers: Iterable[Answer], classifier: Classifier, args: argparse.Namespace) -> Iterator[Answer]:
+    """The same answers, with the files that were asked for written on the way."""
+    layout, zipping, placings = Layout(classifier.classes), _is_zip(args.sort_into), []
+    for number, answer in enumerate(answers, 1):
+        placing = Placing.of(answer)
+        if args.csv or zipping:
+            placings.append(placing)
+        if args.sort_into and not zipping:
+            copy_into(args.sort_into, layout, placing)
+        if args.explain:
+            _explain(args.explain, number, classifier, answer)
+        yield answer
+    if args.csv and placings:
+        write_table(args.csv, placings)
+    if zipping and placings:
+        write_zip(args.sort_into, layout, placings)
+
+
+def _explain(folder: Path, number: int, classifier: Classifier, answer: Answer) -> None:
+    from app.plots.export import write_explanation  # Plotly is slow to import, and only this needs it
+
+    own = folder / f"{number}-{safe_filename(PurePath(answer.source.name).stem)}"
+    write_explanation(own, classifier, answer.source, answer.description, answer.prediction)
+
+
+def _print_json(answers: Iterable[Answer]) -> None:
+    """One list, with an answer on each line as it comes; nothing at all if no query could be answered."""
+    opened = False
+    for answer in answers:
+        print(",\n " if opened else "[", json.dumps(answer.to_json()), sep="", end="", flush=True)
+        opened = True
+    if opened:
+        print("]")
+
+
+def _print_table(answers: Iterable[Answer], classes: Sequence[str]) -> None:
+    width = min(max(map(len, [*classes, NONE_OF_THESE])), MAX_LABEL_COLUMN)
+    for number, answer in enumerate(answers):
+        if number == 0:
+            tqdm.write(f"{'answer':{width}}  probability  familiarity  file")
+        placing = Placing.of(answer)
+        probability = "" if placing.unknown else f"{placing.probability:.2f}"
+        notes = [f"best at {placing.stretch[0]:.1f}-{placing.stretch[1]:.1f} s"] if placing.stretch else []
+        notes += [f"closest to {placing.label}"] if placing.unknown and len(classes) > 1 else []
+        name = one_line(placing.source.name) + (f"  ({'; '.join(notes)})" if notes else "")
+        tqdm.write(f"{placing.group:{width}}  {probability:>11}  {placing.familiarity:11.2f}  {name}")
