@@ -5,6 +5,7 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader, FileIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
@@ -13,7 +14,14 @@ from charset_normalizer import from_bytes
 from app.errors import InputError
 from app.media.entries import Entry, is_junk, parts_of, shown_name
 from app.media.failures import reading, writing
-from app.media.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, MAX_ZIP_ENTRIES, check_file, check_limit
+from app.media.limits import (
+    MAX_FILE_BYTES,
+    MAX_UNPACKED_BYTES,
+    MAX_ZIP_ENTRIES,
+    MAX_ZIP_LISTING_BYTES,
+    check_file,
+    check_limit,
+)
 from app.media.names import safe_filename
 
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
@@ -22,6 +30,18 @@ NAME_ENCODINGS = ["utf_8", "cp850", "cp866", "cp932", "gbk"]
 MAX_INFLATION = 200  # pictures hardly compress; a bomb does by about 1,000
 INFLATION_FREE_BYTES = 500_000_000
 CHUNK_BYTES = 2**20
+
+
+class _BoundedReader(BufferedReader):
+    """`zipfile` reads and parses its whole list of entries before they can be counted, so that read is the check."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        super().__init__(FileIO(path))
+        self._shown_name = name
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        check_limit(self._shown_name, size or 0, MAX_ZIP_LISTING_BYTES, "bytes of entry names")
+        return super().read(size)
 
 
 def is_zip(path: Path) -> bool:
@@ -35,7 +55,7 @@ def open_zip(path: Path, name: str) -> Iterator[ZipFile]:
     """A zip within the limits. `zipfile` never inflates an entry past the size that is checked here."""
     with reading(name):
         check_file(name, path, MAX_UNPACKED_BYTES)
-        with ZipFile(path) as archive:
+        with _BoundedReader(path, name) as file, ZipFile(file) as archive:
             check_limit(name, len(archive.infolist()), MAX_ZIP_ENTRIES, "entries")
             unpacked = sum(info.file_size for info in archive.infolist())
             plausible = max(INFLATION_FREE_BYTES, MAX_INFLATION * path.stat().st_size)

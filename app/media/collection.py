@@ -1,7 +1,7 @@
 """Folders, zips, tables and saved sets, read as labelled files. Nothing here decodes a picture."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from app.media.labelled import Collection
 from app.media.labelling import Labelled, by_folder, by_table, finder_among, finder_on_disk
 from app.media.limits import MAX_TABLE_BYTES, MAX_UNPACKED_BYTES, check_file
 from app.media.names import listed, natural_order
-from app.media.saved import MANIFEST, read_set
+from app.media.saved import MANIFEST, is_saved_set, read_set
 from app.media.source import Item, Source, content_hash
 from app.media.tables import NOT_A_COLLECTION, read_rows
 
@@ -36,7 +36,7 @@ def read_collection(path: Path, scratch: Path, *, name: str | None = None, confi
         if not is_zip(path):
             return _from_table(path, name, confined=confined)
     with open_zip(path, name) as archive, unpacking_folder(scratch, name) as folder:
-        if MANIFEST in archive.namelist():
+        if is_saved_set(archive):
             return read_set(archive, folder, name)
         if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
             raise InputError(f"{name}: this is an office document; save the sheet as CSV")
@@ -48,9 +48,14 @@ def collection_from_entries(entries: Iterable[Entry], *, name: str = "The folder
     return _from_entries(entries, [], name)
 
 
-def list_queries(path: Path, scratch: Path) -> list[Source]:
-    """A file, or the files in a folder or a zip, without junk and documents. Unreadable clips and images stay in."""
-    name = str(path)
+def list_queries(
+    path: Path, scratch: Path, *, name: str | None = None, on_problem: Callable[[str], object] | None = None
+) -> list[Source]:
+    """A file, or the files in a folder or a zip, without junk and documents. The reader judges each one later.
+
+    A part that cannot even be listed or unpacked goes to `on_problem`, and without that is an InputError.
+    """
+    name = name or str(path)
     with reading(name):
         if path.is_dir():
             entries, problems = walk(path, name, follow_links=True)
@@ -58,14 +63,15 @@ def list_queries(path: Path, scratch: Path) -> list[Source]:
             with open_zip(path, name) as archive, unpacking_folder(scratch, name) as folder:
                 entries, problems = unpack(archive, folder)
         else:
-            path.stat()
             return [Source(path, name)]
+    for problem in problems:
+        if on_problem is None:
+            raise InputError(f"{name}: {problem}")
+        on_problem(f"{name}: {problem}")
     files = [source for source in _sorted_files(without_junk(entries)) if not is_document(source.name)]
-    if problems:  # a list of answers must not look complete when it is not
-        raise InputError(f"{name}: not all of it can be read{_first(problems)}")
     if not files:
         raise InputError(f"{name}: it has no clips or images")
-    return [replace(source, name=str(path / source.name)) for source in files]
+    return [replace(source, name=str(Path(name) / source.name)) for source in files]
 
 
 def _sorted_files(entries: Iterable[Entry]) -> list[Source]:
@@ -85,6 +91,8 @@ def _from_table(path: Path, name: str, *, confined: bool) -> Collection:
 def _from_entries(entries: Iterable[Entry], problems: list[str], name: str) -> Collection:
     kept = list(without_junk(entries))
     files = _sorted_files(kept)
+    if any(source.name.endswith(MANIFEST) for source in files):
+        raise InputError(f"{name}: this is an unpacked saved set; give the .lens file itself")
     tables = [source for source in files if source.name.lower().endswith(TABLE_SUFFIXES) and not is_note(source.name)]
     groups = [table for table in tables if table.name.rpartition("/")[2].lower() == GROUPS]
     likeliest = sorted(tables, key=lambda table: (table.name.count("/"), table.name.lower().endswith(".txt")))

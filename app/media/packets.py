@@ -15,7 +15,7 @@ from app.errors import InputError
 from app.media.container import BARE_STREAMS
 from app.media.limits import MAX_FRAMES, check_limit
 
-UNORDERED = ("avi", "asf", *BARE_STREAMS)  # these do not record the order in which frames are shown
+UNORDERED = ("avi", "asf", "mpeg", *BARE_STREAMS)  # these do not record when every frame is shown
 CLOCK_JUMP_SECONDS = 10  # a transport stream whose clock leaps further was joined from two recordings
 CLOCK_RESET_SECONDS = 0.5  # reordering never steps back this far
 MIN_STEP_SECONDS = 2e-4

@@ -18,6 +18,7 @@ from app.media.source import Item, Source, content_hash
 
 MANIFEST = "fewshot-lens.json"
 VERSION = 1  # raised only when an older reader would misread the file; unknown fields are ignored
+MARK = b"Few-Shot Lens saved set"  # the zip's comment, by which a set is known even when its manifest is lost
 DAMAGED = "this saved set is damaged"
 
 T = TypeVar("T")
@@ -44,12 +45,17 @@ def save_set(collection: Collection, path: Path, *, model: dict[str, str]) -> No
     classes = [{"name": name, "description": collection.descriptions.get(name)} for name in collection.classes]
     manifest = {"version": VERSION, "model": model, "classes": classes, "examples": examples}
     with atomic_write(path) as output, ZipFile(output, "w") as archive:
+        archive.comment = MARK
         archive.writestr(ZipInfo(MANIFEST), json.dumps(manifest, indent=1, default=float))
         for file, original in stored.values():
             info = ZipInfo(file)  # undated, so that equal sets are equal files
             info.file_size = original.stat().st_size
             with original.open("rb") as content, archive.open(info, "w") as entry:
                 shutil.copyfileobj(content, entry)
+
+
+def is_saved_set(archive: ZipFile) -> bool:
+    return archive.comment == MARK or MANIFEST in archive.namelist()
 
 
 def read_set(archive: ZipFile, folder: Path, name: str) -> Collection:
