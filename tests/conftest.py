@@ -34,7 +34,7 @@ def visitor(shelf, tmp_path):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """`python app.py`, as a person starts it. It has `.url`, `.log` and `.folder`."""
-    from tests.support.server import serving
+    from benchmarks.serving import serving
 
     with serving(tmp_path_factory.mktemp("server")) as started:
         yield started

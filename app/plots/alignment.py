@@ -19,19 +19,34 @@ class ScalePlot:
     figure: go.Figure
 
 
+@dataclass(frozen=True)
+class _Ranges:
+    cosine: tuple[float, float]
+    gate: tuple[float, float]  # in whole tenths around the values, which seldom go near 0 or 1
+    strongest_match: float
+
+    @classmethod
+    def of(cls, alignments: list[Alignment]) -> "_Ranges":
+        cosines = np.stack([alignment.cosines for alignment in alignments])
+        gates = np.concatenate([gate for each in alignments for gate in (each.query_gate, each.example_gate)])
+        return cls(
+            (float(cosines.min()), float(cosines.max())),
+            (int(10 * gates.min()) / 10, min(int(10 * gates.max()) + 1, 10) / 10),
+            max((abs(match.value) for each in alignments for match in each.matches), default=0) or 1,
+        )
+
+
 def scale_plots(motion: MotionEvidence) -> list[ScalePlot]:
-    """The scales from the finest, then their fusion, all on one colour range."""
+    """The scales from the finest, then their fusion, all on the same ranges."""
     alignments = [*motion.scales, motion.fused]
-    cosines = np.stack([alignment.cosines for alignment in alignments])
-    colours = float(cosines.min()), float(cosines.max())
-    strongest = max((abs(match.value) for each in alignments for match in each.matches), default=0) or 1
+    ranges = _Ranges.of(alignments)
     has_shares = all(scale.value * motion.fused.value > 0 for scale in motion.scales)
     return [
         ScalePlot(
             "Fused" if alignment.scale is None else f"Scale {alignment.scale}",
             alignment,
             alignment.value / motion.fused.value if has_shares and alignment.scale is not None else None,
-            _figure(alignment, _axis(motion.query_seconds), _axis(motion.example_seconds), colours, strongest),
+            _figure(alignment, _axis(motion.query_seconds), _axis(motion.example_seconds), ranges),
         )
         for alignment in alignments
     ]
@@ -44,16 +59,14 @@ def _axis(seconds: np.ndarray) -> np.ndarray:
     return np.linspace(seconds[0], max(seconds[-1], seconds[0] + 0.01), len(seconds))
 
 
-def _figure(
-    alignment: Alignment, query: np.ndarray, example: np.ndarray, colours: tuple[float, float], strongest: float
-) -> go.Figure:
+def _figure(alignment: Alignment, query: np.ndarray, example: np.ndarray, ranges: _Ranges) -> go.Figure:
     likeness = go.Heatmap(
         name="cosine",
         x=query,
         y=example,
         z=alignment.cosines.T.astype(np.float32),
-        zmin=colours[0],
-        zmax=colours[1],
+        zmin=ranges.cosine[0],
+        zmax=ranges.cosine[1],
         colorscale=LIKENESS_SCALE,
         showscale=False,
         hovertemplate=MOMENTS + "<br>cosine %{z:.2f}<extra></extra>",
@@ -72,12 +85,12 @@ def _figure(
     ]
     layout = {
         "xaxis": {"title": {"text": "query (s)"}, "range": [query[0], query[-1]], "showgrid": False},
-        "yaxis": {"title": {"text": "example (s)"}, "range": [example[0], example[-1]], "domain": [0.41, 1]},
+        "yaxis": {"title": {"text": "example (s)"}, "range": [example[0], example[-1]], "domain": [0.38, 1]},
         "xaxis2": {"anchor": "y2", "ticksuffix": " s", "showgrid": False, "nticks": 4},
-        "yaxis2": {"title": {"text": "gate"}, "range": [-0.03, 1.03], "tickvals": [0, 1], "domain": [0, 0.22]},
+        "yaxis2": {"title": {"text": "gate"}, "range": ranges.gate, "tickvals": ranges.gate, "domain": [0, 0.19]},
         "showlegend": False,
     }
-    return styled(go.Figure([likeness, path, _matches(alignment, strongest), *gates], layout), height=290)
+    return styled(go.Figure([likeness, path, _matches(alignment, ranges.strongest_match), *gates], layout), height=290)
 
 
 def _matches(alignment: Alignment, strongest: float) -> go.Scatter:

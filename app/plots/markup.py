@@ -1,5 +1,6 @@
 """HTML from templates that escape every value, and the styles and scripts that it needs."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -45,10 +46,12 @@ class Templates:
 render = Templates().render
 
 
+def inline(styles: Iterable[Path], scripts: Iterable[Path]) -> Markup:
+    """The app's own CSS and JavaScript files, as elements of a document's head."""
+    css, js = ("\n".join(path.read_text(encoding="utf-8") for path in paths) for paths in (styles, scripts))
+    return Markup(f"<style>{css}</style><script>{js}</script>")
+
+
 def offline_page(title: str, body: Markup) -> str:
     """A whole HTML document that needs no other file and no network."""
-    styles, scripts = (
-        Markup("\n".join(path.read_text(encoding="utf-8") for path in paths))
-        for paths in (STYLES, [PLOTLY_SCRIPT, FIGURES_SCRIPT])
-    )
-    return render("offline.html", title=title, body=body, styles=styles, scripts=scripts)
+    return render("offline.html", title=title, body=body, head=inline(STYLES, [PLOTLY_SCRIPT, FIGURES_SCRIPT]))

@@ -155,3 +155,7 @@ def _toasting(call: Callable[[], Any]) -> Iterator[Any]:
     except OSError as error:
         warn(error.strerror or str(error))  # without the server's paths
         yield None
+    except Exception as error:
+        if not isinstance(error, gr.Error):  # Gradio shows those itself, and logs the rest in silence
+            warn("Something went wrong on the server; its log has the details. Your examples are as they were.")
+        raise

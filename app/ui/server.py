@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from app.errors import InputError
 from app.features.describer import Describer
-from app.plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES
+from app.plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES, inline
 from app.ui.bounds import Bounds
 from app.ui.guard import Guard
 from app.ui.shelf import Shelf
@@ -49,7 +49,8 @@ def running(
 
 
 def _launch(blocks: gr.Blocks, store: Store, host: str | None, port: int | None, logins: list[tuple[str, str]]) -> None:
-    scripts = "\n".join(path.read_text(encoding="utf-8") for path in [FIGURES_SCRIPT, *sorted(STATIC.glob("*.js"))])
+    # Gradio's `css` option splits selectors at every comma, those inside :is() too, so the styles go in the head.
+    head = inline([*STYLES, *sorted(STATIC.glob("*.css"))], [FIGURES_SCRIPT, *sorted(STATIC.glob("*.js"))])
     plotly = Route("/lens/plotly.js", lambda _: FileResponse(PLOTLY_SCRIPT, headers={"Cache-Control": "max-age=86400"}))
     blocks.launch(
         server_name=host,
@@ -66,8 +67,7 @@ def _launch(blocks: gr.Blocks, store: Store, host: str | None, port: int | None,
         state_session_capacity=SESSIONS_KEPT,
         app_kwargs={"middleware": [Middleware(Guard, store=store)], "routes": [plotly]},
         theme=_theme(),
-        css_paths=[*STYLES, *sorted(STATIC.glob("*.css"))],
-        head=f"<script>const MAX_UPLOAD_BYTES = {store.bounds.upload_bytes};\n{scripts}</script>",
+        head=f"<script>const MAX_UPLOAD_BYTES = {store.bounds.upload_bytes};</script>{head}",
         favicon_path=STATIC / "lens.svg",
     )
 

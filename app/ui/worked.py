@@ -5,7 +5,6 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.media.collection import read_collection
 from app.media.preview import thumbnail
 from app.media.reader import open_footage
 from app.media.source import Item, Source
@@ -34,13 +33,13 @@ def worked_examples() -> list[WorkedExample]:
     return [
         WorkedExample(
             entry["title"],
-            read_collection(ASSETS / entry["folder"], ASSETS).items,
-            {query["title"]: _source(query["file"]) for query in entry["queries"]},
-            _source(entry["recording"]["file"]) if "recording" in entry else None,
+            [Item(_source(file), file.parent.name) for file in sorted((ASSETS / entry["folder"]).glob("*/[!.]*"))],
+            {query["title"]: _source(ASSETS / query["file"]) for query in entry["queries"]},
+            _source(ASSETS / entry["recording"]["file"]) if "recording" in entry else None,
         )
         for entry in json.loads((ASSETS / "examples.json").read_bytes())
     ]
 
 
-def _source(file: str) -> Source:
-    return Source(ASSETS / file, Path(file).name)
+def _source(file: Path) -> Source:
+    return Source(file, file.name)

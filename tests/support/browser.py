@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
+from benchmarks.serving import ROOT, Server
 from tests.support.media import moving_scene, write_clip
-from tests.support.server import ROOT, Server
 
 ASSETS = ROOT / "assets"
 PATIENCE_MS = 180_000  # a busy two-core machine, loading the networks

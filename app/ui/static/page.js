@@ -149,6 +149,7 @@ const Lens = (() => {
       if (button.dataset.pick === "camera") openCamera(zone.dataset.label, receiver(zone), complain);
       else chooseFiles(button.dataset.pick, receiver(zone));
     });
+    for (const type of ["pointerover", "focusin"]) on(type, "video[tabindex]", (video) => (video.controls = true));
     on("dragover", "[data-drop]", (zone) => zone.classList.add("dragging"));
     on("dragleave", "[data-drop]", (zone) => zone.classList.remove("dragging"));
     on("drop", "[data-drop]", (zone, event) => {

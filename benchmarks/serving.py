@@ -1,4 +1,4 @@
-"""The app in a process of its own, on a free loopback port."""
+"""The app in a process of its own, on a free loopback port: for benchmarks and tests."""
 
 import os
 import socket
@@ -7,10 +7,10 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 START_SECONDS = 240
 
 
@@ -18,6 +18,7 @@ START_SECONDS = 240
 class Server:
     url: str
     folder: Path  # holds its log and all its temporary files
+    pid: int = 0
 
     @property
     def log(self) -> str:
@@ -38,9 +39,10 @@ def serving(folder: Path, *options: str, root: Path = ROOT, env: Mapping[str, st
     try:
         deadline = time.monotonic() + START_SECONDS
         while server.url not in server.log:
-            assert process.poll() is None and time.monotonic() < deadline, server.log
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"the server did not start:\n{server.log}")
             time.sleep(0.1)
-        yield server
+        yield replace(server, pid=process.pid)
     finally:
         process.terminate()
         try:
