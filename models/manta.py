@@ -10,6 +10,9 @@ from torch import Tensor, nn
 from models.mamba2 import Mamba2
 
 GATE_CHANNELS = 4
+# Eq. 9's reciprocal is infinite for a still clip against itself. 1 is the least floor under its distance at which
+# d + 1 / d never falls as d grows, so such a clip is nearest to itself; larger distances are left as published.
+RECIPROCAL_FLOOR = 1.0
 
 
 class ScaleOutputs(NamedTuple):
@@ -94,3 +97,15 @@ class MatryoshkaMamba(nn.ModuleList):
         """x: (n, steps, width). The sum over scales is Eq. 7 before its division by their number."""
         sequences, gates = zip(*(scale(x) for scale in self), strict=True)
         return ScaleOutputs(torch.stack(sequences, 1).float(), torch.stack(gates, 1).float().mean(-1))
+
+
+def cross_distance_parts(queries: Tensor, prototypes: Tensor) -> Tensor:
+    """(2, queries, prototypes) from (..., steps, width) sequences: the two parts add up to Eq. 10's distance.
+
+    Reversing both sequences changes nothing, so D1 = D2 and D3 = D4 in Eq. 9, and each pair is one part here.
+    """
+    in_step, crossed = (
+        torch.cdist(sequences.flatten(1), prototypes.flatten(1), compute_mode="donot_use_mm_for_euclid_dist")
+        for sequences in (queries, queries.flip(1))
+    )
+    return torch.stack([in_step, 1 / crossed.clamp(min=RECIPROCAL_FLOOR)]) / 2

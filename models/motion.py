@@ -25,7 +25,7 @@ def step_encoder(width: int) -> nn.Sequential:
 class MotionManta(Pretrained):
     def __init__(self, width: int = 128, scales: Sequence[int] = (1, 2, 4)) -> None:
         super().__init__()
-        self.scales = tuple(scales)
+        self.width, self.scales = width, tuple(scales)
         self.step = step_encoder(width)
         self.matryoshka = MatryoshkaMamba(width, scales)
 

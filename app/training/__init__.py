@@ -1,0 +1,1 @@
+"""Training of Manta, SAML and the motion weights: labelled files in, a model folder out."""
