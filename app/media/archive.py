@@ -9,8 +9,6 @@ from io import BufferedReader, FileIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from charset_normalizer import from_bytes
-
 from app.errors import InputError
 from app.media.entries import Entry, is_junk, parts_of, shown_name
 from app.media.failures import reading, writing
@@ -23,10 +21,11 @@ from app.media.limits import (
     check_limit,
 )
 from app.media.names import safe_filename
+from app.media.text import likeliest_encoding
 
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 # Unflagged names are UTF-8 from macOS, and in the machine's own code page from Windows.
-NAME_ENCODINGS = ["utf_8", "cp850", "cp866", "cp932", "gbk"]
+WINDOWS_ENCODINGS = ["cp850", "cp866", "cp932", "gbk"]
 MAX_INFLATION = 200  # pictures hardly compress; a bomb does by about 1,000
 INFLATION_FREE_BYTES = 500_000_000
 CHUNK_BYTES = 2**20
@@ -99,7 +98,8 @@ def extract(archive: ZipFile, info: ZipInfo, name: str, folder: Path, number: in
 def unpack(archive: ZipFile, folder: Path) -> tuple[list[Entry], list[str]]:
     """The entries, and a line for each that could not be unpacked."""
     entries, problems = [], []
-    for number, (info, entry) in enumerate(zip(archive.infolist(), _entry_names(archive), strict=True)):
+    names = _entry_names(archive)
+    for number, (info, entry) in enumerate(zip(archive.infolist(), names, strict=True)):
         parts = parts_of(entry)
         if ".." in parts:
             problems.append(f"{shown_name(entry)}: left out, because its name leads outside the zip")
@@ -115,8 +115,12 @@ def unpack(archive: ZipFile, folder: Path) -> tuple[list[Entry], list[str]]:
 
 
 def _entry_names(archive: ZipFile) -> list[str]:
-    raw = {i: i.orig_filename.encode("cp437") for i in archive.infolist() if not i.flag_bits & UTF8_FLAG}
-    accented = b"\n".join(name for name in raw.values() if not name.isascii())
-    match = from_bytes(accented, cp_isolation=NAME_ENCODINGS, threshold=10).best()
-    encoding = match.encoding if match else "cp437"
-    return [raw[i].decode(encoding, "replace") if i in raw else i.filename for i in archive.infolist()]
+    raw = {
+        info: info.orig_filename.encode("cp437")
+        for info in archive.infolist()
+        # From Python 3.12, `filename` comes from the entry's Unicode field if it has one.
+        if not (info.flag_bits & UTF8_FLAG or info.filename.isascii())
+        and parts_of(info.filename) == parts_of(info.orig_filename)
+    }
+    encoding = likeliest_encoding(b"\n".join(raw.values()), WINDOWS_ENCODINGS)
+    return [raw[info].decode(encoding, "replace") if info in raw else info.filename for info in archive.infolist()]

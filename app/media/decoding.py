@@ -62,7 +62,7 @@ class Pass:
         shown = ahead = next(decoded, None)
         while self.wanted.next:
             target = self.wanted.next[0]
-            while ahead and shown and (ahead[0] <= target):
+            while ahead and ahead[0] <= target:
                 shown = ahead
                 if shown[0] == target:
                     break
@@ -72,7 +72,7 @@ class Pass:
             yield shown[1]
             self.wanted.advance()
 
-    def _holds_still(self, ahead: object) -> bool:
+    def _holds_still(self, ahead: tuple[int, VideoFrame] | None) -> bool:
         """MPEG-4 Part 2 marks an unchanged picture with a packet that gives no frame."""
         return self.stream.codec_context.name == "mpeg4" and ahead is not None
 
@@ -97,6 +97,9 @@ class Pass:
                     start = landing = keyframe
                     context.flush_buffers()
             if number < start:
+                if packet.is_keyframe and (packet.has_sidedata("palette") or packet.has_sidedata("new_extradata")):
+                    decode(self.stream, packet)  # later frames need the settings that ride on this one
+                    context.flush_buffers()
                 continue
             if self.thin:
                 needed = number == start or self.wanted.may_include(int(positions[number]))

@@ -7,15 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from app.errors import InputError
 from app.media.atomic import atomic_write
 from app.media.failures import reading
 from app.media.limits import MAX_TABLE_BYTES, check_file
 from app.media.names import one_line
+from app.media.text import likeliest_encoding
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SPREADSHEET_ENCODINGS = ["utf_16", "cp1252"]
 DELIMITERS = ",\t;|"
 HEADER_SEARCH_ROWS = 20  # a title and notes may stand above the header
 # In each, an earlier heading wins over a later one.
@@ -28,6 +27,8 @@ HEADINGS = {
     "group": ("group", "groups", "groupid"),
 }
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+SWALLOWED_ROW = re.compile(r"[\r\n].*[,;\t|]")
+UNCLOSED = "a quotation mark is opened and never closed"
 NOT_A_COLLECTION = "not a folder, a zip, a saved set, or a CSV or TSV table with the columns file and label"
 
 
@@ -43,7 +44,8 @@ def read_rows(path: Path, name: str, *, needs: str = "label") -> list[Row] | Non
     """The rows under the header, or None if this is not a table with a file column and the column that it `needs`."""
     with reading(name, NOT_A_COLLECTION):
         check_file(name, path, MAX_TABLE_BYTES)
-        text = str(from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10).best() or "")
+        data = path.read_bytes()
+    text = data.decode(likeliest_encoding(data, SPREADSHEET_ENCODINGS), "replace").removeprefix("\ufeff")
     for delimiter in DELIMITERS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         columns: dict[str, int] = {}
@@ -54,7 +56,7 @@ def read_rows(path: Path, name: str, *, needs: str = "label") -> list[Row] | Non
         except (csv.Error, StopIteration):
             continue
         if {"file", needs} <= columns.keys():
-            with reading(name, "a quotation mark in it is never closed"):
+            with reading(name, UNCLOSED):
                 lines = [(reader.line_num, cells) for cells in reader if cells != header and "".join(cells).strip()]
             return [_row(line, cells, header, columns, name) for line, cells in lines]
     return None
@@ -74,8 +76,8 @@ def _row(line: int, cells: list[str], header: list[str], columns: dict[str, int]
     if "".join(cells[len(header) :]).strip():
         raise InputError(f"{name}, line {line}: more cells than headings; put quotes round a name with a comma in it")
     values = {role: _unguarded(cells[place].strip()) for role, place in columns.items() if place < len(cells)}
-    if any("\n" in value and re.search(r"\n.*\.\w+[,;\t|]", value) for value in values.values()):
-        raise InputError(f"{name}, line {line}: a quotation mark above this line is never closed")
+    if any(SWALLOWED_ROW.search(cell) for cell in values.values()):
+        raise InputError(f"{name}, line {line}: {UNCLOSED}")
     return Row(
         line, values.get("file", ""), one_line(values.get("label", "")), one_line(values.get("group", "")) or None
     )

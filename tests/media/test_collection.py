@@ -67,7 +67,9 @@ def test_the_packaging_never_changes_the_classes(labels, wrapper, form, data):
             assert [item.source.name for item in collection.items] == [i.source.name for i in collections[0].items]
 
 
-@pytest.mark.parametrize(("label", "encoding"), [("café 猫", "utf-8"), ("Größe", "cp850"), ("кошки", "cp866")])
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("café 猫", "utf-8"), ("Größe", "cp850"), ("собаки", "cp866"), ("りんご", "cp932")]
+)
 def test_zip_names_without_the_utf8_flag(tmp_path, label, encoding):
     raw = label.encode(encoding)
     path = make_zip(tmp_path / "a.zip", {"Q" * len(raw) + "/1.jpg": b"1", "dog/1.jpg": b"2"})
