@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-
 from app import cli
 from app.cli.common import scratch_folder
 from app.cli.train import choices, read_data

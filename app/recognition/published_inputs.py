@@ -75,7 +75,7 @@ class PictureReader(Reader):
         if backbone is None:
             return pixels[0]
         view = backbone(pixels)
-        return view.regions[0, view.owner[0]].half()
+        return view.regions[0].half()
 
 
 class ClipReader(Reader):
