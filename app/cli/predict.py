@@ -62,7 +62,7 @@ def _list_sources(queries: Sequence[Path], scratch: Path, problems: list[InputEr
     sources = []
     for query in queries:
         try:
-            sources += list_queries(query, scratch)
+            sources += list_queries(query, scratch, on_problem=lambda line: _report(InputError(line), problems))
         except InputError as error:
             _report(error, problems)
     return sources

@@ -10,6 +10,7 @@ from app.cli.common import add_model_options, progress, recogniser_for
 from app.errors import InputError
 from app.features.description import Description
 from app.media.source import Item, Source
+from app.recognition.answers import Answerer
 from app.recognition.method import Example
 from app.recognition.recogniser import Recogniser
 
@@ -41,11 +42,12 @@ def run(args: argparse.Namespace) -> None:
             raise result
         described[file] = result
     compare_ahead(recogniser, episodes, described)
+    answerer = Answerer(recogniser.describer, remember=None)
     for episode in progress(episodes, len(episodes), "episodes"):
         labelled = [(file, label) for label, files in episode.support.items() for file in files]
         classifier = recogniser.fit([Example(Item(sources[file], label), described[file]) for file, label in labelled])
-        predictions = classifier.predict([described[file] for file in episode.queries])
-        print(json.dumps([answer.to_json(file) for file, answer in zip(episode.queries, predictions, strict=True)]))
+        answers = answerer.answer(classifier, [(sources[file], described[file]) for file in episode.queries])
+        print(json.dumps([answer.to_json() for answer in answers]))
 
 
 def compare_ahead(recogniser: Recogniser, episodes: list[Episode], described: dict[str, Description]) -> None:

@@ -1,24 +1,31 @@
 """Scene cuts: a change between two frames that is far larger than the changes around it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
-from typing import TypeVar
+from collections.abc import Iterator
+from itertools import chain, groupby, pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from app.media.footage import Footage
+from app.media.footage import Footage, Frame
 from app.media.source import Trim
 
-T = TypeVar("T")
-
 CUT_SIDE = 48
-SEARCH_SPACING_SECONDS = 0.1
-NEIGHBOURS = 4  # changes on either side, against which one is judged
-MIN_CHANGE = 0.004  # in units of the pictures' own contrast
-MIN_RATIO = 4.0
+FRAMES_PER_SECOND = 30
+NEIGHBOURS = 7  # changes on either side: enough to span the repeated frames of a slow camera
 NOISE_LEVELS = 2
+# A cut's least change, and how many times its neighbours' it must be. Within one scene a cut changes no more than a
+# dropped frame can, so it must stand out further.
+NEW_SCENE = (0.25, 2.0)
+SAME_SCENE = (0.05, 10.0)
+
+
+class ShotFrame(NamedTuple):
+    shot: int  # rises by one at each cut
+    start_seconds: float
+    end_seconds: float
+    frame: Frame
 
 
 def sampled(footage: Footage, spacing_seconds: float) -> np.ndarray:
@@ -41,28 +48,31 @@ def _outside(picture: np.ndarray, other: np.ndarray) -> float:
     return float(cv2.threshold(beyond, NOISE_LEVELS, 0, cv2.THRESH_TOZERO)[1].mean())
 
 
-def number_shots(frames: Iterable[tuple[T, np.ndarray]]) -> Iterator[tuple[int, T]]:
-    """Each thing with the number of its shot, going by its picture of CUT_SIDE. It reads NEIGHBOURS ahead."""
+def frames_by_shot(footage: Footage) -> Iterator[ShotFrame]:
+    """The frames in order, thinned to a usual rate, from one pass that runs a few frames ahead."""
+    indices = sampled(footage, 1 / FRAMES_PER_SECOND)
+    edges = np.append(footage.times[indices], footage.duration_seconds)
     changes = deque([0.0] * NEIGHBOURS, maxlen=2 * NEIGHBOURS + 1)
-    waiting: deque[T] = deque()
+    waiting: deque[tuple[float, float, Frame]] = deque()
     shot, previous = 0, None
-    for frame in chain(frames, [None] * NEIGHBOURS):
-        changes.append(0.0 if frame is None or previous is None else change(previous, frame[1]))
-        if frame is not None:
-            waiting.append(frame[0])
-            previous = frame[1]
+    for number, frame in enumerate(chain(footage.frames(indices), [None] * NEIGHBOURS)):
+        small = frame and frame.rgb(CUT_SIDE)
+        changes.append(0.0 if small is None or previous is None else change(previous, small))
+        previous = small
+        if frame:
+            waiting.append((float(edges[number]), float(edges[number + 1]), frame))
         if len(changes) == changes.maxlen:
-            others = list(changes)
-            shot += others.pop(NEIGHBOURS) > max(MIN_CHANGE, MIN_RATIO * max(others))
-            yield shot, waiting.popleft()
+            shot += _is_cut(list(changes))
+            yield ShotFrame(shot, *waiting.popleft())
+
+
+def _is_cut(changes: list[float]) -> bool:
+    """At the middle one of these changes. A flash makes two large ones, so neither counts."""
+    middle = changes.pop(NEIGHBOURS)
+    return any(middle > max(least, times * max(changes)) for least, times in (NEW_SCENE, SAME_SCENE))
 
 
 def find_shots(footage: Footage) -> list[Trim]:
-    """The stretches between cuts. The few frames around a cut that were not looked at belong to neither."""
-    indices = sampled(footage, SEARCH_SPACING_SECONDS).tolist()
-    numbered = number_shots(zip(indices, (frame.rgb(CUT_SIDE) for frame in footage.frames(indices)), strict=True))
-    edges = [0.0]
-    for (shot, last), (following, first) in pairwise(numbered):
-        if following != shot:
-            edges += footage.times[[last + 1, first]].tolist()
-    return list(zip(edges[::2], [*edges[1::2], footage.duration_seconds], strict=True))
+    """The stretches between cuts."""
+    shots = groupby(frames_by_shot(footage), key=lambda frame: frame.shot)
+    return list(pairwise([*(next(frames).start_seconds for _, frames in shots), footage.duration_seconds]))

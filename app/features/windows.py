@@ -5,17 +5,17 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 
-from app.features.cuts import CUT_SIDE, number_shots, sampled
+from app.features.cuts import ShotFrame, frames_by_shot
 from app.features.flow import GAP_SECONDS, STEPS
 from app.features.glimpses import READ_SIDE
 from app.media.footage import ArrayFootage, Footage
 from app.media.source import Trim
 
 MIN_HOP_SECONDS = 0.75  # bounds the work for each second of video, however short the examples are
+STILL_SECONDS = 0.5  # between the pictures that are compared with images
 SLACK = 1.25  # a shot up to this many times a window's length is taken whole
 MIN_SHOT_SHARE = 0.25  # of the shortest window: a briefer shot shows too little of any action
 
@@ -49,20 +49,22 @@ class Window:
 
 def slide(footage: Footage, lengths_seconds: Sequence[float]) -> Iterator[Window]:
     """Windows of each length, roughly in order of time. With no lengths, single pictures."""
-    if not lengths_seconds:
-        for moment, _ in _moments(footage, MIN_HOP_SECONDS / 2):
-            yield Window([moment], still=True)
-        return
-    spacing = float(np.clip(np.median(lengths_seconds) / STEPS, *GAP_SECONDS))  # as in a clip of that length
-    for _, shot in groupby(number_shots(_moments(footage, spacing)), key=itemgetter(0)):
-        yield from _cover((moment for _, moment in shot), sorted(lengths_seconds, reverse=True))
+    for _, shot in groupby(frames_by_shot(footage), key=lambda frame: frame.shot):
+        if lengths_seconds:
+            spacing = float(np.clip(np.median(lengths_seconds) / STEPS, *GAP_SECONDS))  # as in a clip of that length
+            yield from _cover(_moments(shot, spacing), sorted(lengths_seconds, reverse=True))
+        else:
+            yield from (Window([moment], still=True) for moment in _moments(shot, STILL_SECONDS))
 
 
-def _moments(footage: Footage, spacing_seconds: float) -> Iterator[tuple[Moment, np.ndarray]]:
-    indices = sampled(footage, spacing_seconds)
-    edges = np.append(footage.times[indices], footage.duration_seconds)
-    for number, frame in enumerate(footage.frames(indices)):
-        yield Moment(float(edges[number]), float(edges[number + 1]), frame.rgb(READ_SIDE)), frame.rgb(CUT_SIDE)
+def _moments(shot: Iterator[ShotFrame], spacing_seconds: float) -> Iterator[Moment]:
+    """The frames that are nearest to this spacing, in colour."""
+    kept = last = next(shot)
+    for last in shot:
+        if (last.start_seconds + last.end_seconds) / 2 - kept.start_seconds > spacing_seconds:
+            yield Moment(kept.start_seconds, last.start_seconds, kept.frame.rgb(READ_SIDE))
+            kept = last
+    yield Moment(kept.start_seconds, last.end_seconds, kept.frame.rgb(READ_SIDE))
 
 
 def _hop(length: float) -> float:

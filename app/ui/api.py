@@ -6,6 +6,7 @@ from typing import Any
 import gradio as gr
 
 from app.errors import InputError
+from app.recognition.answers import Answerer
 from app.recognition.method import DEFAULT_SENSITIVITY
 from app.ui.store import Store
 from app.ui.uploads import Upload
@@ -57,10 +58,10 @@ def _answers(guest: Visitor, examples: Upload, queries: list[Upload], sensitivit
     classifier = recogniser.fit(list(recogniser.examples(collection.items, _refuse)), collection.descriptions)
     sources = guest.files.take(queries, guest.files.scratch("queries"))
     answers = []
-    for source, described in zip(sources, recogniser.describer.describe(sources), strict=True):
-        if isinstance(described, InputError):
-            raise described
-        answers.append(classifier.predict([described], sensitivity=sensitivity)[0].to_json(source.name))
+    for answer in Answerer(recogniser.describer).answer_files(classifier, sources, sensitivity=sensitivity):
+        if isinstance(answer, InputError):
+            raise answer
+        answers.append(answer.to_json())
     return answers
 
 

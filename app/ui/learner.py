@@ -5,6 +5,7 @@ import threading
 from app.errors import InputError
 from app.features.description import Description
 from app.media.source import Source
+from app.recognition.answers import Answerer
 from app.recognition.method import Classifier, Example
 from app.recognition.recogniser import Recogniser
 from app.ui.example_set import ExampleSet
@@ -16,6 +17,7 @@ COMPARED_AT_ONCE = 100  # examples between two signs of progress
 class Learner:
     def __init__(self, recogniser: Recogniser) -> None:
         self.recogniser = recogniser
+        self.answerer = Answerer(recogniser.describer, remember=1)
         self._described: dict[Source, Description] = {}
         self._fitted: tuple[object, Classifier] | None = None
         self._lock = threading.Lock()

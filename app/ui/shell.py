@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from app.ui import api, recognise, settings
+from app.ui import api, find, live, recognise, settings, sort
 from app.ui.page import Page
 from app.ui.store import Store
 from app.ui.surface import Action, render, surface
@@ -10,13 +10,16 @@ from app.ui.visitor import Visitor
 
 TABS = [
     recognise,
+    find,
+    sort,
+    live,
 ]
 MAX_WAITING_EVENTS = 200
 
 
 def build_page(store: Store) -> gr.Blocks:
     with gr.Blocks(title="Few-Shot Lens", analytics_enabled=False, fill_width=True) as blocks:
-        page = Page(blocks, store, TABS[0].TITLE)
+        page = Page(blocks, store, [tab.TITLE for tab in TABS])
         with gr.Row(elem_id="masthead"):
             surface("brand", render("brand.html"))
             settings.build(page)

@@ -24,6 +24,7 @@ from typing import Any, TypeVar
 from app.errors import InputError
 from app.features.description import Description
 from app.media.source import Item, Source
+from app.recognition.answers import Answer
 from app.recognition.loading import ModelChoice
 from app.recognition.method import DEFAULT_SENSITIVITY, Classifier
 from app.recognition.recogniser import Recogniser
@@ -66,7 +67,13 @@ class Visitor:
         return self._learner(choice or self.choice).classifier(self.examples)
 
     def describe(self, source: Source, choice: ModelChoice | None = None) -> Description:
+        self.shelf.load(choice or self.choice)
         return self._learner(choice or self.choice).recogniser.describer.describe_one(source)
+
+    def answer(self, source: Source, choice: ModelChoice | None = None) -> Answer:
+        """For the whole file or, if it is much longer than the examples, for its best stretch."""
+        answerer, query = self._learner(choice or self.choice).answerer, (source, self.describe(source, choice))
+        return answerer.answer(self.classifier(choice), [query], sensitivity=self.sensitivity)[0]
 
     def state(self, kind: type[T]) -> T:
         with self._lock:
@@ -170,6 +177,7 @@ class Visitor:
 
     def _read(self, items: Sequence[Item], beside: ExampleSet) -> tuple[dict[Item, Description], list[str]]:
         """The items that can be read and are new. A cache gives one Description for equal files, which finds twins."""
+        self.shelf.load(self.choice)
         staying = set(beside.items)
         known = self.classifier().examples if staying and self.examples.can_answer else []
         twins = {example.description: example.item for example in known if example.item in staying}

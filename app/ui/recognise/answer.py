@@ -8,18 +8,19 @@ import gradio as gr
 
 from app.errors import InputError
 from app.media.preview import thumbnail
-from app.media.source import Item, Source
+from app.media.source import Source, Trim
 from app.plots.comparison import Query
 from app.plots.pictures import data_url
-from app.plots.style import class_colour
-from app.recognition.method import NONE_OF_THESE, Prediction, is_none_of_these
+from app.recognition.method import Prediction
 from app.recognition.prototypes import prototype_labels
 from app.ui.evidence import EvidencePanel
+from app.ui.example_set import key_of
 from app.ui.files import url_of
-from app.ui.messages import inform, warn
+from app.ui.messages import warn
 from app.ui.page import ActionHandler, Updates
 from app.ui.recognise.state import Desk
 from app.ui.surface import Action, render
+from app.ui.teaching import colours, teach, teachable
 from app.ui.visitor import Visitor
 
 POSTER_SIDE = 320
@@ -31,6 +32,7 @@ class Answer:
     sentence: str
     notes: list[str]
     prototypes_say: str
+    stretch: Trim | None  # the part of a long query that was judged
     default_says: Prediction | None = None  # beside a trained model
 
 
@@ -68,8 +70,10 @@ class AnswerPanel:
         if source is None:
             yield {self.view: _card(visitor, View()), self.evidence.view: self.evidence.clear(visitor)}
             return
-        query = Query.of(source, visitor.describe(source))
-        answer = _answer(visitor, query) if visitor.examples.can_answer else None
+        judged = visitor.answer(source) if visitor.examples.can_answer else None
+        shown = judged.source if judged else source
+        query = Query.of(shown, judged.description if judged else visitor.describe(source))
+        answer = judged and _answer(visitor, query, judged.prediction, judged.stretch)
         view = View(source, data_url(thumbnail(query.footage, POSTER_SIDE)), answer=answer)
         yield {self.view: _card(visitor, replace(view, evidence_due=True))}
 
@@ -77,23 +81,23 @@ class AnswerPanel:
         yield {self.view: _card(visitor, view), self.evidence.view: evidence}
 
         if query.description.is_clip:
-            view = replace(view, clip=url_of(visitor.files.preview(source)))
+            view = replace(view, clip=url_of(visitor.files.preview(shown)))
         default = visitor.shelf.default_beside(visitor.choice)
         if answer and default != visitor.choice:
-            described = [visitor.describe(source, default)]
-            (says,) = visitor.classifier(default).predict(described, sensitivity=visitor.sensitivity)
+            says = visitor.answer(source, default).prediction
             view = replace(view, answer=replace(answer, default_says=says))
         yield {self.view: _card(visitor, view)}
 
     def _ask_upload(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
         """A file that cannot be read leaves the last query in place."""
         uploads = action.uploads
+        working("Reading the query")
         with visitor.files.temporary() as folder:
             source, *others = visitor.files.take(uploads, folder)
             visitor.describe(source)
             path = shutil.move(source.path, visitor.files.scratch("query", keep=2) / source.path.name)
         if others:
-            warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.", title="One at a time")
+            warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.")
         visitor.state(Desk).query = replace(source, path=path)
         yield from self.draw(visitor)
 
@@ -103,25 +107,24 @@ class AnswerPanel:
         yield from self.draw(visitor)
 
 
-def _answer(visitor: Visitor, query: Query) -> Answer:
+def _answer(visitor: Visitor, query: Query, prediction: Prediction, stretch: Trim | None) -> Answer:
     classifier, description = visitor.classifier(), query.description
-    (prediction,) = classifier.predict([description], sensitivity=visitor.sensitivity)
     explanation = classifier.explain(
         description, prediction.label, next(iter(list(prediction.probabilities)[1:]), None)
     )
     sentence = explanation.sentence(classifier.closest(description, prediction.label).name)
     (plainly,) = prototype_labels(classifier.examples, [description])
-    return Answer(prediction, sentence, explanation.notes, plainly)
+    return Answer(prediction, sentence, explanation.notes, plainly, stretch)
 
 
 def _card(visitor: Visitor, view: View) -> str:
-    classes = visitor.examples.classes
     return render(
         "answer.html",
         **vars(view),
         revision=visitor.revision,
-        colours={label: class_colour(index) for index, label in enumerate(classes)},
-        teachable=classes if any(map(is_none_of_these, classes)) else [*classes, NONE_OF_THESE],
+        query_key=view.query and key_of(view.query),
+        colours=colours(visitor),
+        teachable=teachable(visitor),
         tries=_worked_queries(visitor),
     )
 
@@ -135,9 +138,4 @@ def _worked_queries(visitor: Visitor) -> dict[str, Source]:
 def _teach(visitor: Visitor, action: Action) -> None:
     if (query := visitor.state(Desk).query) is None:
         raise InputError("There is no query to add.")
-    label = action.text("value")
-    if problems := visitor.add([Item(query, label)]):
-        warn(*problems, title="Please check")
-    else:
-        inform(f"{query.name} is now an example of “{label}”.")
-    visitor.touch()
+    teach(visitor, visitor.answer(query).source if visitor.examples.can_answer else query, action.text("value"))

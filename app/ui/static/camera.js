@@ -1,3 +1,14 @@
+/** The camera, or null once `complain` has been told why it could not be opened. */
+async function cameraStream(complain) {
+  try {
+    return await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 640 }, height: { ideal: 480 } } });
+  } catch {
+    const cause = isSecureContext ? "Allow it in the browser, and close other programs that use it." : "It needs https or localhost.";
+    complain(`The camera could not be opened. ${cause}`);
+    return null;
+  }
+}
+
 /**
  * A dialog that takes photos and short clips, and hands each to `receive`. Nothing is mirrored, on screen or in the
  * file, so left and right agree with uploaded clips. With a class `label` it stays open for more.
@@ -6,13 +17,8 @@ async function openCamera(label, receive, complain) {
   const COUNTDOWN_SECONDS = 2;
   const CLIP_SECONDS = 3;
 
-  let stream;
-  try {
-    stream = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 640 }, height: { ideal: 480 } } });
-  } catch {
-    const cause = isSecureContext ? "Allow it in the browser, and close other programs that use it." : "It needs https or localhost.";
-    return complain(`The camera could not be opened. ${cause}`);
-  }
+  const stream = await cameraStream(complain);
+  if (!stream) return;
 
   const holder = Object.assign(document.createElement("div"), { className: "lens" });
   holder.innerHTML = `

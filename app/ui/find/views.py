@@ -1,0 +1,91 @@
+"""The tab's parts as HTML: the player, the timeline with its segments, and the chosen segment."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.plots.pictures import data_url, frames_at
+from app.plots.timeline import lanes, time_marks
+from app.recognition.timeline import Segment, clock
+from app.ui.files import url_of
+from app.ui.find.state import Bench, Recording
+from app.ui.surface import render
+from app.ui.teaching import colours, teachable
+from app.ui.visitor import Visitor
+from app.ui.worked import WorkedExample, worked_examples
+
+SEGMENTS_A_PAGE = 24
+PICTURE_SIDE = 128
+
+
+def sample_for(visitor: Visitor) -> WorkedExample | None:
+    """A worked example with a recording, unless the visitor's own classes have nothing to do with it."""
+    taught = {item.label for item in visitor.examples.items}
+    fitting = (worked for worked in worked_examples() if not taught or taught & {item.label for item in worked.items})
+    return next((worked for worked in fitting if worked.recording), None)
+
+
+def player(visitor: Visitor) -> str:
+    recording = visitor.state(Bench).recording
+    return render(
+        "find_player.html",
+        recording=recording,
+        url=recording and url_of(recording.playable),
+        clock=clock,
+        teachable=teachable(visitor),
+        sample=sample_for(visitor),
+        can_answer=visitor.examples.can_answer,
+    )
+
+
+def findings(visitor: Visitor) -> str:
+    recording = visitor.state(Bench).recording
+    if recording is None:
+        return ""
+    search, can_answer = recording.search, visitor.examples.can_answer
+    if search is None:
+        return render("find_timeline.html", search=None, can_answer=can_answer)
+    timeline = search.scan.timeline
+    segments = search.segments = timeline.segments(visitor.sensitivity)
+    pages = math.ceil(len(segments) / SEGMENTS_A_PAGE)
+    search.page = max(0, min(search.page, pages - 1))
+    shown = [] if search.job.running else segments[search.page * SEGMENTS_A_PAGE :][:SEGMENTS_A_PAGE]
+    return render(
+        "find_timeline.html",
+        search=search,
+        can_answer=can_answer,
+        outdated=not can_answer or search.scan.classifier is not visitor.classifier(),
+        lanes=lanes(timeline, segments),
+        marks=time_marks(timeline.duration_seconds),
+        tiles=list(enumerate(zip(shown, _pictures(recording, shown), strict=True), search.page * SEGMENTS_A_PAGE)),
+        pages=pages,
+        chosen=recording.chosen,
+        colours=colours(visitor),
+        clock=clock,
+    )
+
+
+def _pictures(recording: Recording, segments: Sequence[Segment]) -> list[str]:
+    """The middle frame of each. Those that are new come from one pass over the file."""
+    middles, known = [sum(segment.trim) / 2 for segment in segments], recording.pictures
+    new = [second for second in middles if second not in known]
+    known = known | dict(
+        zip(new, map(data_url, frames_at(recording.footage, np.array(new), PICTURE_SIDE)), strict=True)
+    )
+    recording.pictures = {second: known[second] for second in middles}
+    return [known[second] for second in middles]
+
+
+def chosen(visitor: Visitor, recording: Recording, segment: Segment) -> str:
+    source = recording.part(segment.trim)
+    start, end = map(clock, segment.trim)
+    return render(
+        "chosen.html",
+        name=f"{start} to {end}",
+        label=segment.label,
+        probability=segment.probability,
+        clip=url_of(visitor.files.preview(source)),
+        picture="",
+        teachable=teachable(visitor),
+    )

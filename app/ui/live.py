@@ -1,0 +1,113 @@
+"""The tab that answers for the camera as it runs.
+
+The browser has one call under way at a time, and the next one brings only the newest frames: so a slow server gives
+fewer answers, never later ones. static/live.js is the other half.
+"""
+
+import base64
+import io
+import threading
+from dataclasses import dataclass, field
+
+import gradio as gr
+import numpy as np
+from PIL import Image
+
+from app.errors import InputError
+from app.media.failures import reading
+from app.plots.comparison import Query
+from app.recognition.live import MAX_FRAMES, RecentFrames, live_window_seconds
+from app.recognition.method import Prediction
+from app.ui.evidence import EvidencePanel
+from app.ui.page import Page, Updates
+from app.ui.surface import Action, render, surface
+from app.ui.teaching import colours
+from app.ui.visitor import Visitor
+
+TITLE = "Live"
+CAMERA = "The camera"
+MAX_FRAME_SIDE = 640  # live.js keeps to it
+CLASSES_SHOWN = 8
+
+
+@dataclass
+class Feed:
+    frames: RecentFrames = field(default_factory=RecentFrames)
+    last: Query | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def build(page: Page) -> None:
+    with gr.Row(elem_id="live-top"):
+        attach = "attachLive(element, trigger)"
+        camera = gr.HTML(
+            render("live_camera.html"),
+            elem_id="live-camera",
+            elem_classes="lens",
+            js_on_load=attach,
+            apply_default_css=False,
+        )
+        view = surface("live-answer")
+    evidence = EvidencePanel(page, "live-evidence")
+
+    def explain(visitor: Visitor, action: Action) -> Updates:
+        if (query := visitor.state(Feed).last) is None:
+            raise InputError("There is no answer to explain yet.")
+        return {evidence.view: evidence.show(visitor, query)}
+
+    def draw(visitor: Visitor) -> Updates:
+        visitor.state(Feed).last = None
+        return {view: _card(visitor), evidence.view: evidence.clear(visitor)}
+
+    page.on_refresh(draw, [view, evidence.view])
+    page.on_action(view, {"explain": explain}, [evidence.view])
+    # Past the queue, whose polling would add to every answer's delay.
+    answered = page.on(camera.submit, answer, [], [view], queue=False, show_progress="hidden", trigger_mode="multiple")
+    answered.then(None, js="() => { document.dispatchEvent(new Event('live-answered')); }")
+
+
+def answer(visitor: Visitor, event: gr.EventData) -> str:
+    """A problem goes on the card: a toast for each frame would bury the page."""
+    try:
+        return _card(visitor, _predict(visitor, event._data) if visitor.examples.can_answer else None, watching=True)
+    except InputError as error:
+        return _card(visitor, problem=str(error))
+
+
+def _predict(visitor: Visitor, sent: object) -> Prediction | None:
+    feed, classifier = visitor.state(Feed), visitor.classifier()
+    frames = sent.get("frames") if isinstance(sent, dict) else None
+    if not (isinstance(frames, list) and all(isinstance(frame, dict) for frame in frames)):
+        raise InputError("The page sent no frames. Please reload it.")
+    with feed.lock:
+        for frame in map(Action, frames[-MAX_FRAMES:]):
+            feed.frames.add(frame.number("seconds"), _decoded(frame.text("jpeg")))
+        footage = feed.frames.footage(live_window_seconds(classifier))
+        if footage is None:
+            return None
+        (description,) = visitor.recogniser.describer.describe_footage([footage])
+        feed.last = Query(CAMERA, footage, description)
+    return classifier.predict([description], sensitivity=visitor.sensitivity)[0]
+
+
+def _decoded(jpeg: str) -> np.ndarray:
+    with reading(CAMERA, "a frame could not be read"):
+        image = Image.open(io.BytesIO(base64.b64decode(jpeg)), formats=["JPEG"])
+        if max(image.size) > MAX_FRAME_SIDE:
+            raise InputError(f"{CAMERA}: a frame is over the limit of {MAX_FRAME_SIDE} pixels a side")
+        return np.array(image.convert("RGB"))
+
+
+def _card(visitor: Visitor, prediction: Prediction | None = None, *, watching: bool = False, problem: str = "") -> str:
+    classifier = visitor.classifier() if visitor.examples.can_answer else None
+    classes = classifier.classes if classifier else []
+    likeliest = list(prediction.probabilities if prediction else classes)[:CLASSES_SHOWN]
+    return render(
+        "live_answer.html",
+        classes=[label for label in classes if label in likeliest],  # in a fixed order, so that rows do not jump
+        window_seconds=live_window_seconds(classifier) if classifier else 0,
+        prediction=prediction,
+        watching=watching,
+        problem=problem,
+        colours=colours(visitor),
+    )
