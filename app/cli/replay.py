@@ -37,7 +37,8 @@ def run(args: argparse.Namespace) -> None:
     recogniser = recogniser_for(args)
     sources = {file: Source(args.episodes.parent / file, file) for e in episodes for file in e.examples + e.queries}
     described = {}
-    for file, result in zip(sources, progress(recogniser.describer.describe(sources.values()), len(sources), "files")):
+    results = progress(recogniser.describer.describe(sources.values()), len(sources), "files")
+    for file, result in zip(sources, results, strict=True):
         if isinstance(result, InputError):
             raise result
         described[file] = result
