@@ -49,7 +49,7 @@ CASES = [
 def write_group(path: Path, case: Case) -> None:
     """One group of pictures: a pan across a texture."""
     noise = np.random.default_rng(0).integers(0, 256, (case.height // 8, case.width // 8, 3), np.uint8)
-    texture = cv2.resize(noise, (case.width, case.height), interpolation=cv2.INTER_CUBIC)
+    texture = cv2.resize(noise, (case.width, case.height), interpolation=cv2.INTER_CUBIC).astype(np.uint8)
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", FPS, {"preset": "veryfast", "crf": "23"})
         stream.width, stream.height = case.width, case.height

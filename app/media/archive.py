@@ -1,5 +1,6 @@
 """Unpacking a zip. An entry's name never decides where it is written."""
 
+import re
 import shutil
 import stat
 import tempfile
@@ -26,6 +27,7 @@ from app.media.text import likeliest_encoding
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 # Unflagged names are UTF-8 from macOS, and in the machine's own code page from Windows.
 WINDOWS_ENCODINGS = ["cp850", "cp866", "cp932", "gbk"]
+ACCENT_IN_A_WORD = re.compile(rb"[a-z]{2}[\x80-\xa5]|(?<![\x80-\xff])[\x80-\xa5][a-z]{2}")
 MAX_INFLATION = 200  # pictures hardly compress; a bomb does by about 1,000
 INFLATION_FREE_BYTES = 500_000_000
 CHUNK_BYTES = 2**20
@@ -122,5 +124,6 @@ def _entry_names(archive: ZipFile) -> list[str]:
         if not (info.flag_bits & UTF8_FLAG or info.filename.isascii())
         and parts_of(info.filename) == parts_of(info.orig_filename)
     }
-    encoding = likeliest_encoding(b"\n".join(raw.values()), WINDOWS_ENCODINGS)
+    joined = b"\n".join(raw.values())
+    encoding = likeliest_encoding(joined, WINDOWS_ENCODINGS[: 1 if ACCENT_IN_A_WORD.search(joined) else None])
     return [raw[info].decode(encoding, "replace") if info in raw else info.filename for info in archive.infolist()]

@@ -99,9 +99,7 @@ def _from_entries(entries: Iterable[Entry], problems: list[str], name: str) -> C
     labelled = _by_tables(likeliest[:MAX_TABLE_CANDIDATES], files)
     if len(labelled) == 1:
         ((table, (items, found)),) = labelled.items()
-        named = {item.source.path for item in items}
-        if unlisted := [s.name for s in files if s.path not in named and not is_document(s.name)]:
-            found.append(f"{listed(unlisted)}: left out, because {table.name} gives no label")
+        found += _overruled(items, files, table.name)
     else:
         items, found = by_folder(files, (folder for folder, _ in kept if folder.endswith("/")))
         if labelled and len({item.label for item in items}) < 2:
@@ -124,6 +122,18 @@ def _by_tables(tables: list[Source], files: list[Source]) -> dict[Source, Labell
             if items:
                 labelled[table] = items, problems
     return labelled
+
+
+def _overruled(items: list[Item], files: list[Source], table: str) -> list[str]:
+    """Where following a table departs from what the folders show."""
+    named, labels = {item.source.path for item in items}, {item.label for item in items}
+    problems = []
+    if unlisted := [source.name for source in files if source.path not in named and not is_document(source.name)]:
+        problems.append(f"{listed(unlisted)}: left out, because {table} gives no label")
+    folders = {item: labels.intersection(item.source.name.split("/")[:-1]) for item in items}
+    if moved := [item.source.name for item, names in folders.items() if names and item.label not in names]:
+        problems.append(f"{listed(moved)}: labelled as {table} says, though in another class's folder")
+    return problems
 
 
 def _with_groups(items: list[Item], table: Source, files: list[Source]) -> Labelled:

@@ -49,7 +49,7 @@ def on_white(pixels: np.ndarray) -> np.ndarray:
 def levels_of(values: np.ndarray) -> Levels:
     """Black and white for values of more than 8 bits. Sensors of 10 to 14 bits store theirs unscaled in 16."""
     is_float = values.dtype.kind == "f"
-    finite = values[np.isfinite(values)] if is_float else values
+    finite = values if np.isfinite(values).all() else values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
     if is_float and low >= 0 and high <= 1:
         return 0, 1

@@ -15,7 +15,7 @@ from app.media.pictures import is_deep, open_image, render
 from app.media.source import Source
 
 KEPT_SHORT_SIDE = 512  # a still is decoded once for every request up to this size
-DEFAULT_FRAME_MILLISECONDS = 100  # what browsers give a frame without a time; a stack's pages get it too
+DEFAULT_FRAME_MILLISECONDS = 100.0  # what browsers give a frame without a time; a stack's pages get it too
 LEVEL_PAGES = 8  # pages of a stack that set its brightness scale
 
 

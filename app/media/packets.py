@@ -1,6 +1,5 @@
 """When each frame of a video appears and which packet holds it, found without decoding."""
 
-import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,10 +7,8 @@ from itertools import islice
 
 import av
 import numpy as np
-from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from app.errors import InputError
 from app.media.container import BARE_STREAMS
 from app.media.limits import MAX_FRAMES, check_limit
 
@@ -19,7 +16,6 @@ UNORDERED = ("avi", "asf", "mpeg", *BARE_STREAMS)  # these do not record when ev
 CLOCK_JUMP_SECONDS = 10  # a transport stream whose clock leaps further was joined from two recordings
 CLOCK_RESET_SECONDS = 0.5  # reordering never steps back this far
 MIN_STEP_SECONDS = 2e-4
-WHOLE_SHARE = 0.95  # of the length that the header promises
 HIDDEN = -1
 
 
@@ -51,10 +47,11 @@ def index_packets(packets: Iterable[av.Packet], stream: VideoStream, name: str) 
 
     demuxer, tick = stream.container.format.name, float(stream.time_base or 0)
     stamps = dts_all if demuxer in UNORDERED else pts_all
-    _check_whole(stream, stamps, durations, name)
     step = float(np.median(durations)) * tick or 1 / float(stream.guessed_rate or 25)
     timed = demuxer not in BARE_STREAMS and 4 * len(np.unique(stamps[np.isfinite(stamps)])) > len(stamps)
     seconds = _mended(stamps * tick, step, demuxer) if timed else np.arange(len(stamps)) * step
+    if demuxer in UNORDERED:
+        seconds = np.maximum.accumulate(seconds)
 
     # A recording that was cut mid-stream opens with frames that lean on a keyframe which is gone.
     first_key = int(keys.argmax())
@@ -89,27 +86,3 @@ def _mended(seconds: np.ndarray, step: float, demuxer: str) -> np.ndarray:
 def _strictly_rising(times: np.ndarray) -> np.ndarray:
     ramp = np.arange(len(times)) * MIN_STEP_SECONDS
     return times if (np.diff(times) > 0).all() else np.maximum.accumulate(times - ramp) + ramp
-
-
-def _check_whole(stream: VideoStream, stamps: np.ndarray, durations: np.ndarray, name: str) -> None:
-    """Refuse a file whose header promises much more than is there. Live recordings promise nothing."""
-    container = stream.container
-    assert isinstance(container, InputContainer)
-    demuxer = container.format.name.split(",")[0]
-    end = float(np.nan_to_num(stamps + durations).max(initial=0))  # ticks
-    share = 1.0
-    if demuxer == "mov" and stream.frames:  # `frames` also counts what an edit list has cut away
-        share = (len(stamps) + 1) / max(1, len(stream.index_entries))
-    elif demuxer == "avi" and 0 < stream.frames < 2**30:  # a tick is a frame, and dropped frames have no packet
-        share = (end + 2) / stream.frames
-    elif demuxer in ("matroska", "flv") and (promised := _promised_seconds(container, stream)):
-        share = (end * float(stream.time_base or 0) + 0.25) / promised
-    if share < WHOLE_SHARE:
-        raise InputError(f"{name}: the file is cut short: only {share:.0%} of its video is there")
-
-
-def _promised_seconds(container: InputContainer, stream: VideoStream) -> float:
-    """The video's own length where the header has it. The file's length may be that of its sound."""
-    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-        return int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3])
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0

@@ -9,6 +9,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from app.errors import InputError
+from app.media.completeness import check_whole
 from app.media.container import open_video, use_threads_if_large
 from app.media.converter import Converter, DecodedFrame, Layout
 from app.media.decoding import FalseKeyframeError, Pass, Wanted, decode, video_packets
@@ -30,6 +31,7 @@ class VideoFootage(Footage):
             opening, first = _first_frame(packets, stream, source.name)
             self._layout = _layout(first, stream, source)
             self._index = index_packets(chain(opening, packets), stream, source.name)
+            check_whole(source, stream, len(self._index.positions))
             # An animation's frames paint over one another, whatever their packets say.
             self._jump = self._index.ordered and self._demuxer not in ("gif", "apng")
             # Only in H.264 does "not a reference" hold for the whole stream rather than for one layer or field.

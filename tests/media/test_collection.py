@@ -68,7 +68,7 @@ def test_the_packaging_never_changes_the_classes(labels, wrapper, form, data):
 
 
 @pytest.mark.parametrize(
-    ("label", "encoding"), [("café 猫", "utf-8"), ("Größe", "cp850"), ("собаки", "cp866"), ("りんご", "cp932")]
+    ("label", "encoding"), [("café 猫", "utf-8"), ("Müller", "cp850"), ("собаки", "cp866"), ("りんご", "cp932")]
 )
 def test_zip_names_without_the_utf8_flag(tmp_path, label, encoding):
     raw = label.encode(encoding)
@@ -126,6 +126,11 @@ def test_a_table_among_its_files_reports_every_gap(read):
     assert contents(collection) == [("a", b"cat 1"), ("b", b"cat 2")]
     causes = ["several files", "gone.jpg was not found", "has no label", "twice", '"c" is empty', "dog/1.jpg: left"]
     assert all(cause in problem for cause, problem in zip(causes, collection.problems, strict=True))
+
+
+def test_a_table_that_overrules_the_folders_says_so(read):
+    collection = read(PETS | {"results.csv": b"file,label\ncat/1.jpg,cat\ncat/2.jpg,dog\ndog/1.jpg,dog\n"})
+    assert collection.problems == ["cat/2.jpg: labelled as results.csv says, though in another class's folder"]
 
 
 def test_an_upload_reaches_nothing_outside_itself(tmp_path):

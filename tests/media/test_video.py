@@ -1,4 +1,5 @@
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -77,6 +78,12 @@ def test_sampling_decodes_little_and_pulls_indices_lazily(tmp_path, monkeypatch)
     indices = iter(range(600))
     next(footage.frames(indices))
     assert next(indices) < 100
+
+
+def test_threads_read_at_once(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", FRAMES)
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(read_all, [path] * 4)), [read_all(path)] * 4)
 
 
 def test_no_file_stays_open(tmp_path):
@@ -170,6 +177,15 @@ def test_a_live_recording_that_was_cut_off_is_read_as_far_as_it_goes(tmp_path):
     frames = read_all(path)
     assert 15 < len(frames) < 45
     assert difference(frames, FRAMES[: len(frames)]) < 3
+
+
+def test_a_palette_survives_a_jump(tmp_path):
+    palette = np.full((256, 4), (255, 200, 40, 40), np.uint8)
+    with av.open(tmp_path / "a.avi", "w") as container:
+        stream = container.add_stream("rawvideo", 25, width=16, height=16, pix_fmt="pal8")
+        for _ in range(30):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray((np.ones((16, 16), np.uint8), palette), "pal8")))
+    assert difference(thumbnail(opened(tmp_path / "a.avi"), 16)[0, 0], (200, 40, 40)) < 2
 
 
 def test_trim_restarts_the_clock(tmp_path):
