@@ -1,16 +1,14 @@
 """A frozen timm backbone that yields regions and an attention map."""
 
 import json
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from models.device import choose_dtype
 from models.hub import HubModel
-from models.merging import Tokens, merge_alike
 
 DEFAULT_BACKBONE = "dinov2-s"
 BACKBONES = {
@@ -20,7 +18,7 @@ BACKBONES = {
     "vit-b": HubModel("timm/vit_base_patch16_224.augreg2_in21k_ft_in1k", "063c6c38a5d8510b2e57df480445e94b231dad2c"),
 }
 SIDE = 224
-TEXTURE_DEPTH = 0.5  # how far through a transformer its tokens are pooled for texture
+SHALLOW_DEPTH = 0.75  # this far through a transformer, tokens still hold the shape and texture that the last ones lose
 
 
 def weights_of(name: str) -> HubModel:
@@ -32,10 +30,9 @@ class View(NamedTuple):
     """What the backbone sees in n pictures."""
 
     pooled: Tensor  # (n, width) the class token, or the mean region where there is none
-    texture: Tensor  # (n, width) the mean of shallower features
-    regions: Tensor  # (n, regions, width)
-    attention: Tensor  # (n, regions) adds up to 1
-    owner: Tensor  # (n, rows, columns) the region that each patch belongs to
+    regions: Tensor  # (n, rows, columns, width)
+    shallow: Tensor  # (n, rows, columns, width) the same regions at an earlier block, where the network has one
+    attention: Tensor  # (n, rows, columns) adds up to 1
 
 
 class Backbone:
@@ -62,42 +59,34 @@ class Backbone:
         return ((pictures.to(self.device).permute(0, 3, 1, 2) / 255 - self.mean) / self.std).to(self.dtype)
 
     @torch.no_grad()
-    def __call__(self, pictures: Tensor, *, keep: Mapping[int, float] | None = None) -> View:
-        """Look at (n, side, side, 3) uint8 RGB pictures. The result is float32, on the CPU.
-
-        `keep` gives, by transformer block, the share of the patches that goes on: the rest merge into their like.
-        """
+    def __call__(self, pictures: Tensor) -> View:
+        """Look at (n, side, side, 3) uint8 RGB pictures. The result is float32, on the CPU."""
         pixels = self.normalise(pictures)
-        view = self._transformer(pixels, keep or {}) if self.has_class_token else self._feature_map(pixels)
-        *features, owner = (part.cpu() for part in view)
-        return View._make([*(part.float() for part in features), owner])
+        view = self._transformer(pixels) if self.has_class_token else self._feature_map(pixels)
+        return View._make(part.float().cpu() for part in view)
 
     def _feature_map(self, pixels: Tensor) -> View:
-        shallow, deep = self.network.forward_intermediates(pixels, indices=2, intermediates_only=True)
-        regions = deep.flatten(2).mT.float()
-        attention = F.normalize(regions.norm(dim=-1), p=1)  # SAML attends by the features' norm
-        owner = torch.arange(regions.shape[1]).view(deep.shape[2:]).expand(len(deep), -1, -1)
-        return View(regions.mean(1), shallow.mean((2, 3)), regions, attention, owner)
+        (features,) = self.network.forward_intermediates(pixels, indices=1, norm=True, intermediates_only=True)
+        regions = features.permute(0, 2, 3, 1).float()
+        attention = F.normalize(regions.norm(dim=-1), p=1, dim=(1, 2))  # SAML attends by the features' norm
+        return View(regions.mean((1, 2)), regions, regions, attention)
 
-    def _transformer(self, pixels: Tensor, keep: Mapping[int, float]) -> View:
+    def _transformer(self, pixels: Tensor) -> View:
         network, prefix = self.network, self.network.num_prefix_tokens
         patches = network.patch_embed(pixels)  # (n, rows, columns, width)
-        tokens = Tokens.unmerged(network.norm_pre(network._pos_embed(patches)), prefix)
-        for depth, block in enumerate(network.blocks):
-            x, attn = tokens.features, block.attn
-            query, key, value = attn.qkv(block.norm1(x)).unflatten(2, (3, attn.num_heads, -1)).permute(2, 0, 3, 1, 4)
-            query, key = attn.q_norm(query), attn.k_norm(key)
-            bias = tokens.size.log()[:, None, None]  # a merged token draws the attention of all its patches
-            mixed = F.scaled_dot_product_attention(query, key, value, attn_mask=bias.to(x.dtype))
-            tokens = tokens._replace(features=x + block.ls1(attn.proj(mixed.transpose(1, 2).flatten(2))))
-            if depth in keep:
-                count = round(keep[depth] * tokens.owner.shape[1])
-                tokens = merge_alike(tokens, key.transpose(1, 2).flatten(2), count, prefix)
-            tokens = tokens._replace(features=tokens.features + block.ls2(block.mlp(block.norm2(tokens.features))))
-            if depth + 1 == round(TEXTURE_DEPTH * len(network.blocks)):
-                share = F.normalize(tokens.size[:, prefix:], p=1)
-                texture = (network.norm(tokens.features[:, prefix:]) * share[..., None]).sum(1)
-        logits = query[:, :, :1].float() @ key.mT.float() * attn.scale + bias  # the last block's class token
-        attention = F.normalize(logits.softmax(-1).mean(1)[:, 0, prefix:], p=1)
-        final = network.norm(tokens.features)
-        return View(final[:, 0], texture, final[:, prefix:], attention, tokens.owner.view(patches.shape[:3]))
+        *blocks, last = network.blocks
+        split = round(SHALLOW_DEPTH * len(network.blocks))
+        shallow = nn.Sequential(*blocks[:split])(network.norm_pre(network._pos_embed(patches)))
+        tokens = nn.Sequential(*blocks[split:])(shallow)
+        attention = F.normalize(_class_attention(last, tokens)[:, prefix:], p=1).view(patches.shape[:3])
+        final = network.norm(last(tokens))
+        deep, shallow = (part[:, prefix:].unflatten(1, patches.shape[1:3]) for part in (final, network.norm(shallow)))
+        return View(final[:, 0], deep, shallow, attention)
+
+
+def _class_attention(block: Any, tokens: Tensor) -> Tensor:
+    """(n, tokens) how much the class token attends to each token in this block, averaged over its heads."""
+    attn = block.attn
+    query, key, _ = attn.qkv(block.norm1(tokens)).unflatten(2, (3, attn.num_heads, -1)).permute(2, 0, 3, 1, 4)
+    logits = attn.q_norm(query[:, :, :1]).float() @ attn.k_norm(key).mT.float() * attn.scale
+    return logits.softmax(-1).mean(1)[:, 0]

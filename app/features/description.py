@@ -15,7 +15,7 @@ class Look:
     owner: Tensor  # (frames, rows, columns) the region that each patch belongs to, or -1 where it was not kept
     seconds: Tensor  # (frames,) when each frame appears
     windows: Tensor  # (frames, 4) the part of each frame that was seen: x, y, width and height, as fractions
-    pooled: Tensor  # (width,) the backbone's own summary, as a unit vector
+    pooled: Tensor  # (width,) the backbone's own summary of those frames, as a unit vector
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Description:
     pooled: Tensor  # (width,) a unit vector: what plain class prototypes go by
     blank: bool = False  # one flat colour, with nothing to recognise
     picture: Look | None = None  # the whole image, or a clip's middle frame
-    texture: Tensor | None = None  # (width,) shallower features of that picture, as a unit vector
+    colour: Tensor | None = None  # (bins,) that picture's colours, as a unit vector
     subject: Look | None = None  # the window that follows a clip's motion
     motion: Motion | None = None
     pace: Tensor | None = None  # (3,) a clip's speed and its camera's drift, on log scales

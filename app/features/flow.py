@@ -11,7 +11,10 @@ from app.media.footage import Footage
 STEPS = 32
 FLOW_SIDE = 128  # flow is computed on about FLOW_SIDE squared pixels
 GAP_SECONDS = (0.03, 0.11)  # a step's two frames are this far apart: longer, and fast limbs outrun the flow
-CHANGE_LEVELS = (1.0, 3.0)  # grey levels: below the first a change is codec noise, above the second it is real
+CHANGE_LEVELS = (0.3, 1.2)  # grey levels: below the first a change is rounding, above the second it is real
+CHANGE_NOISES = (2.0, 3.0)  # the same bounds in a noisy clip, as multiples of its noise
+FAINT_SHARE = 0.015  # of the largest change: in the dark, motion is hardly above the noise, and is kept all the same
+EXPOSURE_CHANGE = 0.05  # more than this between two frames is a fade or the camera adjusting
 
 
 @dataclass(frozen=True)
@@ -63,20 +66,34 @@ def dense_flow(pairs: Sequence[tuple[np.ndarray, np.ndarray]], gaps_seconds: np.
 def _step(dis: cv2.DISOpticalFlow, earlier: np.ndarray, later: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # DIS spreads an object's flow over a plain background. Keeping flow only where the frames differ stops that,
     # and so stops the median from taking a lone object for the camera.
+    exposure = _median((earlier[::8, ::8] + 1.0) / (later[::8, ::8] + 1.0))
+    if abs(exposure - 1) > EXPOSURE_CHANGE:
+        later = cv2.convertScaleAbs(later, alpha=exposure)
     flow = dis.calc(earlier, later, None)  # type: ignore[call-overload]
-    changed = _changed(earlier, later)
-    camera = np.median((flow[::4, ::4] * changed[::4, ::4]).reshape(-1, 2), axis=0)
+    followed = cv2.remap(later, flow, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)  # type: ignore[call-overload]
+    unexplained = _median(_difference(earlier, followed)[::4, ::4])
+    changed = _changed(earlier, later, unexplained)
+    camera = np.array([_median(flow[::4, ::4, axis] * changed[::4, ::4]) for axis in (0, 1)], np.float32)
     if np.abs(camera).max() > 0.1:
         shift = np.array([[1, 0, camera[0]], [0, 1, camera[1]]], np.float32)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         steadied = cv2.warpAffine(later, shift, later.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        changed = _changed(earlier, steadied)
-    return cv2.subtract(flow, (*camera.tolist(), 0, 0)) * changed, camera  # type: ignore[call-overload]
+        changed = _changed(earlier, steadied, unexplained)
+    return cv2.merge([(flow[..., axis] - camera[axis]) * changed for axis in (0, 1)]), camera
 
 
-def _changed(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
-    """(height, width, 1) from 0 to 1: whether the frames differ at or near each pixel."""
-    difference = cv2.blur(cv2.absdiff(earlier, later), (3, 3))
-    nearby = cv2.dilate(difference, np.ones((9, 9), np.uint8)).astype(np.float32)
-    low, high = CHANGE_LEVELS
-    return ((nearby - low) / (high - low)).clip(0, 1)[..., None]
+def _changed(earlier: np.ndarray, later: np.ndarray, unexplained: float) -> np.ndarray:
+    """(height, width) from 0 to 1: whether the frames differ, by more than noise, at or near each pixel."""
+    nearby = cv2.dilate(_difference(earlier, later), np.ones((9, 9), np.uint8))
+    noise = min(unexplained, FAINT_SHARE * float(nearby.max()))
+    low, high = (max(level, times * noise) for level, times in zip(CHANGE_LEVELS, CHANGE_NOISES, strict=True))
+    return ((nearby - low) / (high - low)).clip(0, 1)
+
+
+def _difference(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+    return cv2.boxFilter(cv2.absdiff(earlier, later), cv2.CV_32F, (5, 5))
+
+
+def _median(values: np.ndarray) -> float:
+    """A few times quicker than NumPy's on small arrays, of which every step has several."""
+    return float(np.partition(values, values.size // 2, axis=None)[values.size // 2])

@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from app.features.flow import FLOW_SIDE, STEPS, Flow, brightening, dense_flow, flow_size, step_frames, to_grey
+from app.features.scenes import main_scene, steps_within
 from app.features.subject import WHOLE, cut, flow_window, follow, speed_of
 from app.media.footage import Footage
+from models.siglip import SIDE as MEANING_SIDE
 
-PICTURE_SIDE = 224
+PICTURE_SIDE = 196
 SUBJECT_SIDE = 154
 SUBJECT_FRAMES = 4
+VELOCITY_SIDE = 22
 READ_SIDE = 360  # the smallest subject window still has about SUBJECT_SIDE pixels at this size
 BLANK_LEVELS = 2.0  # a picture whose every channel varies less than this is one flat colour
-STILL_SPEED = 0.5  # flow pixels a second
-CARRIED_SHARE = 0.15  # a subject this slow against the picture's own drift is moving with it, as on a conveyor
+STILL_SPEED = 1.5  # flow pixels a second
+CARRIED_SHARE = 0.3  # a subject this slow against the picture's own drift is moving with it, as on a conveyor
+DRIFT_SPEED = 10.0  # flow pixels a second: a slower camera counts as steady
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,10 @@ class Frames:
 @dataclass(frozen=True)
 class Movement:
     subject: Frames
-    speed: np.ndarray  # (frames, side, side) inside those frames' windows
+    velocity: np.ndarray  # (frames, steps, side, side, 2) inside each of those windows, at the steps around its frame
     flow: np.ndarray  # (STEPS, 2, CROP, CROP) around the subject, in units of its own RMS speed
     seconds: np.ndarray  # (STEPS,)
-    pace: np.ndarray  # (3,)
+    pace: np.ndarray  # (3,) what those units erase: the speed, and the camera's drift
 
 
 @dataclass(frozen=True)
@@ -42,21 +47,34 @@ class Glimpses:
 
     duration_seconds: float
     picture: Frames
+    second_look: np.ndarray  # (MEANING_SIDE, MEANING_SIDE, 3) the same picture, for SigLIP 2
     movement: Movement | None  # None for an image, and for a clip in which nothing moves
+
+    @classmethod
+    def of(cls, picture: np.ndarray, seconds: float, duration_seconds: float, movement: Movement | None) -> "Glimpses":
+        whole = Frames(cut(picture, WHOLE, PICTURE_SIDE)[None], np.array([seconds]), np.array([WHOLE]))
+        return cls(duration_seconds, whole, cut(picture, WHOLE, MEANING_SIDE), movement)
 
     @property
     def blank(self) -> bool:
-        return self.movement is None and self.picture.pixels.std(axis=(0, 1, 2)).max() < BLANK_LEVELS
+        return self.movement is None and bool(cv2.meanStdDev(self.picture.pixels[0])[1].max() < BLANK_LEVELS)
 
 
 def glimpse(footage: Footage) -> Glimpses:
     if len(footage.times) == 1:
         (frame,) = footage.frames([0])
-        return Glimpses(0.0, whole_picture(frame.rgb(READ_SIDE), 0.0), None)
+        return Glimpses.of(frame.rgb(READ_SIDE), 0.0, 0.0, None)
     steps = step_frames(footage)
-    looks, middle = footage.spread(SUBJECT_FRAMES).tolist(), int(footage.spread(1)[0])
-    greys, colours = _read(footage, set(steps.ravel().tolist()), {*looks, middle})
-    gain = brightening(list(greys.values()))
+    *looks, middle = shown = [*footage.spread(SUBJECT_FRAMES).tolist(), int(footage.spread(1)[0])]
+    greys, colours = _read(footage, {*steps.ravel().tolist(), *shown}, set(shown))
+    if len(scene := main_scene(greys)) < len(greys):
+        steps = steps_within(scene)
+        *looks, middle = shown = [
+            *steps[STEPS // SUBJECT_FRAMES // 2 :: STEPS // SUBJECT_FRAMES, 0],
+            steps[STEPS // 2, 0],
+        ]
+        colours |= _read(footage, set(), set(shown) - set(colours))[1]
+    gain = brightening([greys[index] for index in scene])
     distinct, repeat = np.unique(steps, axis=0, return_inverse=True)  # a short clip has fewer steps than STEPS
     flow = dense_flow([(greys[a], greys[b]) for a, b in distinct], np.diff(footage.times[distinct])[:, 0], gain)
     movement = find_movement(
@@ -66,7 +84,7 @@ def glimpse(footage: Footage) -> Glimpses:
         footage.times[looks],
     )
     picture = brighten(colours[middle], gain) if movement else colours[middle]
-    return Glimpses(footage.duration_seconds, whole_picture(picture, footage.times[middle]), movement)
+    return Glimpses.of(picture, footage.times[middle], footage.duration_seconds, movement)
 
 
 def _read(footage: Footage, grey: set[int], colour: set[int]) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
@@ -84,37 +102,35 @@ def _read(footage: Footage, grey: set[int], colour: set[int]) -> tuple[dict[int,
 
 
 def brighten(picture: np.ndarray, gain: float) -> np.ndarray:
-    return (picture * np.float32(gain)).clip(0, 255).astype(np.uint8) if gain > 1.3 else picture
-
-
-def whole_picture(picture: np.ndarray, seconds: float) -> Frames:
-    return Frames(cut(picture, WHOLE, PICTURE_SIDE)[None], np.array([seconds]), np.array([WHOLE]))
+    return cv2.convertScaleAbs(picture, alpha=gain) if gain > 1.3 else picture
 
 
 def find_movement(
     flow: Flow, step_seconds: np.ndarray, pictures: Sequence[np.ndarray], picture_seconds: np.ndarray
 ) -> Movement | None:
     """Follow the subject through STEPS steps of flow, and through pictures from equal stretches of them."""
-    velocity, speed = flow.subject, speed_of(flow.subject)
-    drift = flow.camera.mean(0)
+    velocity, speed, drift = flow.subject, speed_of(flow.subject), flow.camera.mean(0)
     if _peak(speed) < CARRIED_SHARE * np.hypot(*drift):
         velocity = velocity + flow.camera[:, None, None]
         speed = speed_of(velocity)
     if _peak(speed) < STILL_SPEED:
         return None
     track = follow(speed)
-    stretches = np.array_split(np.arange(STEPS), len(pictures))
-    windows = [track.window(stretch[len(stretch) // 2]) for stretch in stretches]
+    stretches = np.split(np.arange(STEPS), len(pictures))
+    windows = [track.window(steps[len(steps) // 2]) for steps in stretches]
     pixels = [cut(picture, window, SUBJECT_SIDE) for picture, window in zip(pictures, windows, strict=True)]
-    speeds = [cut(speed[steps].mean(0), window, SUBJECT_SIDE) for steps, window in zip(stretches, windows, strict=True)]
+    inside = [
+        [cut(velocity[step], window, VELOCITY_SIDE) for step in steps]
+        for steps, window in zip(stretches, windows, strict=True)
+    ]
     crop = flow_window(velocity, track)
     rms = np.sqrt(np.square(crop).mean()) + 1e-4
     return Movement(
         subject=Frames(np.stack(pixels), picture_seconds, np.array(windows)),
-        speed=np.stack(speeds).clip(0),
+        velocity=np.array(inside),
         flow=crop / rms,
         seconds=step_seconds,
-        pace=np.array([np.log(rms), *np.arcsinh(drift / 10)]),
+        pace=np.array([np.log(rms), *np.arcsinh(drift / DRIFT_SPEED)]),
     )
 
 

@@ -48,7 +48,7 @@ def follow(speed: np.ndarray) -> Track:
 
 def flow_window(flow: np.ndarray, track: Track) -> np.ndarray:
     """(steps, 2, CROP, CROP) the flow around the track."""
-    side = float(np.clip(4 * track.spread, 32, 1.2 * max(track.size)))
+    side = float(np.clip(6 * track.spread, 32, 1.2 * max(track.size)))
     zoom, crops = side / (2 * CROP), []
     for step, (x, y) in zip(flow, track.centres, strict=True):
         warp = np.array([[zoom, 0, x - side / 2], [0, zoom, y - side / 2]], np.float32)

@@ -29,7 +29,7 @@ def closeness(vector: Tensor, others: list[Tensor]) -> Tensor:
 CUES = [
     WeightedCue("picture regions", lambda d: d.picture, compare_regions, APPEARANCE, 1.0, 0.1),
     WeightedCue("whole picture", lambda d: d.picture and d.picture.pooled, cosine, APPEARANCE, 0.4, 0.2),
-    WeightedCue("texture", lambda d: d.texture, cosine, APPEARANCE, 0.2, 0.02),
+    WeightedCue("colour", lambda d: d.colour, cosine, APPEARANCE, 0.2, 0.02),
     WeightedCue("subject regions", lambda d: d.subject, compare_regions, APPEARANCE, 0.0, 1.0),
     WeightedCue("movement", lambda d: d.motion, compare_motion, MOTION, 0.0, 0.6),
     WeightedCue("pace", lambda d: d.pace, closeness, MOTION, 0.0, 0.1),
