@@ -1,7 +1,8 @@
 """The part of describing that needs no network: decode the frames that matter, and find the motion."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from app.features.flow import FLOW_SIDE, STEPS, Flow, brightening, dense_flow, f
 from app.features.scenes import main_scene, steps_within
 from app.features.subject import WHOLE, cut, flow_window, follow, speed_of
 from app.media.footage import Footage
+from app.media.source import Rectangle
 from models.siglip import SIDE as MEANING_SIDE
 
 PICTURE_SIDE = 196
@@ -80,8 +82,7 @@ def glimpse(footage: Footage) -> Glimpses:
     movement = find_movement(
         Flow(flow.subject[repeat.ravel()], flow.camera[repeat.ravel()]),
         footage.times[steps].mean(1),
-        [brighten(colours[index], gain) for index in looks],
-        footage.times[looks],
+        partial(_cut_out, [brighten(colours[index], gain) for index in looks], footage.times[looks]),
     )
     picture = brighten(colours[middle], gain) if movement else colours[middle]
     return Glimpses.of(picture, footage.times[middle], footage.duration_seconds, movement)
@@ -105,10 +106,13 @@ def brighten(picture: np.ndarray, gain: float) -> np.ndarray:
     return cv2.convertScaleAbs(picture, alpha=gain) if gain > 1.3 else picture
 
 
-def find_movement(
-    flow: Flow, step_seconds: np.ndarray, pictures: Sequence[np.ndarray], picture_seconds: np.ndarray
-) -> Movement | None:
-    """Follow the subject through STEPS steps of flow, and through pictures from equal stretches of them."""
+def _cut_out(pictures: Sequence[np.ndarray], seconds: np.ndarray, windows: Sequence[Rectangle]) -> Frames:
+    pixels = [cut(picture, window, SUBJECT_SIDE) for picture, window in zip(pictures, windows, strict=True)]
+    return Frames(np.stack(pixels), seconds, np.array(windows))
+
+
+def find_movement(flow: Flow, step_seconds: np.ndarray, look: Callable[[list[Rectangle]], Frames]) -> Movement | None:
+    """Follow the subject through STEPS steps of flow. `look` gives a frame of each equal stretch, near its window."""
     velocity, speed, drift = flow.subject, speed_of(flow.subject), flow.camera.mean(0)
     if _peak(speed) < CARRIED_SHARE * np.hypot(*drift):
         velocity = velocity + flow.camera[:, None, None]
@@ -116,17 +120,16 @@ def find_movement(
     if _peak(speed) < STILL_SPEED:
         return None
     track = follow(speed)
-    stretches = np.split(np.arange(STEPS), len(pictures))
-    windows = [track.window(steps[len(steps) // 2]) for steps in stretches]
-    pixels = [cut(picture, window, SUBJECT_SIDE) for picture, window in zip(pictures, windows, strict=True)]
+    stretches = np.split(np.arange(STEPS), SUBJECT_FRAMES)
+    subject = look([track.window(steps[len(steps) // 2]) for steps in stretches])
     inside = [
         [cut(velocity[step], window, VELOCITY_SIDE) for step in steps]
-        for steps, window in zip(stretches, windows, strict=True)
+        for steps, window in zip(stretches, subject.windows.tolist(), strict=True)
     ]
     crop = flow_window(velocity, track)
     rms = np.sqrt(np.square(crop).mean()) + 1e-4
     return Movement(
-        subject=Frames(np.stack(pixels), picture_seconds, np.array(windows)),
+        subject=subject,
         velocity=np.array(inside),
         flow=crop / rms,
         seconds=step_seconds,

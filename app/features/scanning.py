@@ -1,14 +1,16 @@
 """A recording to the Descriptions of its windows, with decoding on another thread while the networks run."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from app.features.describer import Extractor
 from app.features.description import Description
-from app.features.windows import slide
+from app.features.extractor import DefaultExtractor
+from app.features.sharing import SharedGlimpses, SharedViews
+from app.features.windows import Window, slide
 from app.media.footage import Footage
 from app.media.source import Trim
 
@@ -27,9 +29,22 @@ def describe_windows(
     extractor: Extractor[Any], footage: Footage, lengths_seconds: Sequence[float]
 ) -> Iterator[Stretch]:
     """In one pass and constant memory. Closing the iterator stops the work."""
-    prepared = ((window.trim, extractor.prepare(window.footage)) for window in slide(footage, lengths_seconds))
-    for trim, glimpses in _ahead(prepared):
-        yield Stretch(trim, extractor.encode([glimpses])[0])
+    prepare, encode = _steps_of(extractor)
+    for trim, prepared in _ahead((window.trim, prepare(window)) for window in slide(footage, lengths_seconds)):
+        yield Stretch(trim, encode(prepared))
+
+
+def _steps_of(extractor: Extractor[Any]) -> tuple[Callable[[Window], Any], Callable[[Any], Description]]:
+    def plain_prepare(window: Window) -> Any:
+        return extractor.prepare(window.footage)
+
+    def plain_encode(prepared: Any) -> Description:
+        return extractor.encode([prepared])[0]
+
+    if not isinstance(extractor, DefaultExtractor):
+        return plain_prepare, plain_encode
+    # On a GPU the backbone is not what takes the time, and some hosts lend the device only for `encode`.
+    return SharedGlimpses(), SharedViews(extractor) if extractor.device.type == "cpu" else plain_encode
 
 
 def _ahead(steps: Iterator[T]) -> Iterator[T]:
