@@ -2,7 +2,7 @@
 
 import gradio as gr
 
-from app.ui import api, find, live, recognise, settings, sort
+from app.ui import api, explore, find, live, recognise, settings, sort
 from app.ui.page import Page
 from app.ui.store import Store
 from app.ui.surface import Action, render, surface
@@ -10,6 +10,7 @@ from app.ui.visitor import Visitor
 
 TABS = [
     recognise,
+    explore,
     find,
     sort,
     live,

@@ -1,0 +1,35 @@
+"""Every audit of a study, run so that one fault is not reported as several."""
+
+from dataclasses import dataclass
+
+from app.analysis.duplicates import Duplicate, find_duplicates
+from app.analysis.labels import ConfusedPair, Outlier, Suspect, confused_pairs, outliers, suspect_labels
+from app.analysis.shortcut import Shortcut, find_shortcut
+from app.analysis.sketches import Sketches
+from app.analysis.study import Study, Track, untracked
+
+
+@dataclass(frozen=True)
+class Audits:
+    suspects: list[Suspect]
+    outliers: list[Outlier]
+    duplicates: list[Duplicate]
+    confused: list[ConfusedPair]
+    shortcut: Shortcut | None
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, (self.suspects, self.outliers, self.duplicates, self.confused))) + bool(self.shortcut)
+
+
+def audit(study: Study, sketches: Sketches, track: Track = untracked) -> Audits:
+    sketches.cover({item.item.source for item in study.items}, track)
+    suspects, duplicates = suspect_labels(study), find_duplicates(study, sketches)
+    doubted, repeats = {suspect.item for suspect in suspects}, {duplicate.second for duplicate in duplicates}
+    return Audits(
+        suspects=suspects,
+        outliers=outliers(study, ignoring=doubted),
+        duplicates=duplicates,
+        confused=confused_pairs(study.outcomes, ignoring=doubted),
+        shortcut=find_shortcut([example for example in study.classifier.examples if example not in repeats], sketches),
+    )

@@ -1,0 +1,103 @@
+"""Copies, found by their pixels, and near duplicates, found by the classifier's own similarity."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from app.analysis.sketches import Sketches
+from app.analysis.study import HeldOut, Study
+from app.recognition.method import Example
+
+PARTNERS = 4  # the closest files that each is checked against
+ROWS_AT_ONCE = 1024
+CANDIDATE_CORRELATION = 0.9
+COPY_DIFFERENCE = 0.5  # in any one spot, as a share of the picture's contrast
+CONTRAST_FLOOR = 3.0  # levels: below this, there is only noise to compare
+DURATION_SLACK_SECONDS = 0.2  # a frame or two, at a low frame rate
+COPY_MOTION_CORRELATION = 0.9
+NEAR_GAP = 0.15  # of the gap between unrelated files
+NEAR_NEIGHBOUR_GAP = 0.33  # of the usual gap between an item and its closest example
+
+WITHIN, ACROSS, LEAK = "within a class", "across classes", "between examples and test items"
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    first: Example
+    second: Example
+    copy: bool  # the same picture or clip, perhaps resized or re-encoded; otherwise only nearly the same
+
+    @property
+    def kind(self) -> str:
+        if isinstance(self.first, HeldOut) != isinstance(self.second, HeldOut):
+            return LEAK
+        return WITHIN if self.first.label == self.second.label else ACROSS
+
+    @property
+    def sentence(self) -> str:
+        alike = "are copies of each other" if self.copy else "are nearly the same"
+        who = "An example and a test item" if self.kind == LEAK else "These two"
+        if self.first.label != self.second.label:
+            return f"{who} {alike}, yet one is labelled “{self.first.label}” and the other “{self.second.label}”."
+        if self.kind == LEAK:
+            return f"{who} {alike}, which inflates the accuracy."
+        if isinstance(self.first, HeldOut):
+            return f"Two test items {alike}, so one case counts twice."
+        return f"{who} {alike}. Each gives the other away when it is left out, which inflates that accuracy."
+
+
+def find_duplicates(study: Study, sketches: Sketches) -> list[Duplicate]:
+    items = study.items
+    copies = {pair for pair in _lookalikes(items, sketches) if _is_copy(items[pair[0]], items[pair[1]], sketches)}
+    near = set(_near_pairs(study)) - copies
+    return [Duplicate(items[a], items[b], (a, b) in copies) for a, b in [*sorted(copies), *sorted(near)]]
+
+
+def _lookalikes(items: list[Example], sketches: Sketches) -> Iterator[tuple[int, int]]:
+    """Pairs of indices, the lower first, whose middle frames are much alike."""
+    stills = torch.from_numpy(np.stack([sketches.still(item.item.source)[::2, ::2] for item in items])).flatten(1, 2)
+    vectors = F.normalize((stills - stills.mean(1, keepdim=True)).flatten(1))
+    for start in range(0, len(items), ROWS_AT_ONCE):
+        best = (vectors[start : start + ROWS_AT_ONCE] @ vectors.T).topk(min(PARTNERS + 1, len(items)))
+        for row, rank in (best.values > CANDIDATE_CORRELATION).nonzero().tolist():
+            one, other = start + row, int(best.indices[row, rank])
+            if one != other:
+                yield min(one, other), max(one, other)
+
+
+def _is_copy(first: Example, second: Example, sketches: Sketches) -> bool:
+    """Files from one fixed camera differ only at the subject, so the worst spot counts; in clips, the motion."""
+    ours, theirs, sources = first.description, second.description, (first.item.source, second.item.source)
+    if ours is theirs:
+        return True
+    if ours.is_clip != theirs.is_clip or abs(ours.duration_seconds - theirs.duration_seconds) > DURATION_SLACK_SECONDS:
+        return False
+    if not ours.is_clip:
+        return _same_pixels(*(sketches.still(source) for source in sources))
+    one, other = (sketches.movie(source) for source in sources)
+    changes = [movie - movie.mean(0) for movie in (one, other)]
+    if max(np.abs(change).max() for change in changes) < CONTRAST_FLOOR:
+        return _same_pixels(*(sketches.still(source) for source in sources))
+    correlation = F.cosine_similarity(*(torch.from_numpy(change).flatten() for change in changes), dim=0)
+    return bool(correlation > COPY_MOTION_CORRELATION)
+
+
+def _same_pixels(one: np.ndarray, other: np.ndarray) -> bool:
+    contrast = max(one.std((0, 1)).mean(), other.std((0, 1)).mean(), CONTRAST_FLOOR)
+    difference = one - other
+    return bool(np.abs(difference - difference.mean((0, 1))).mean(2).max() < COPY_DIFFERENCE * contrast)
+
+
+def _near_pairs(study: Study) -> Iterator[tuple[int, int]]:
+    """Each item with its closest example, where they are far closer than anything else in the set is."""
+    similarity, count = study.similarity, len(study.classifier.examples)
+    gaps = (similarity[:count].diagonal() - similarity).nan_to_num(torch.inf)
+    gaps[:count].fill_diagonal_(torch.inf)
+    closest = gaps.min(1)
+    limit = min(NEAR_GAP * gaps.median(), NEAR_NEIGHBOUR_GAP * closest.values.median())
+    for item in (closest.values < limit).nonzero().flatten().tolist():
+        example = int(closest.indices[item])
+        yield min(item, example), max(item, example)

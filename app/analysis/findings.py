@@ -1,0 +1,119 @@
+"""All that is known of a study, each part worked out when first asked for; and the same as JSON and CSV."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from app.analysis.audits import Audits, audit
+from app.analysis.growth import Point, growth_curve
+from app.analysis.layout import Layout, lay_out
+from app.analysis.scores import Scores, score
+from app.analysis.sketches import Sketches
+from app.analysis.study import HeldOut, Outcome, Study, Track, untracked
+from app.analysis.sweeps import Sweep
+from app.errors import InputError
+from app.media.tables import write_csv
+from app.recognition.method import Example
+
+Namer = Callable[[Example], str]
+
+
+class Findings:
+    def __init__(
+        self, study: Study, sketches: Sketches, track: Track = untracked, layout: Layout | None = None
+    ) -> None:
+        """`layout` is an earlier map, which is kept if it has every item: a fix should not shuffle the picture."""
+        if not study.outcomes:
+            raise InputError(
+                "No test item belongs to a class that has examples."
+                if study.has_tests
+                else "Each class has only one example, so none can be left out. Add more, or a test collection."
+            )
+        self.study, self.sketches, self.track, self.last_layout = study, sketches, track, layout or {}
+        self.scores: Scores = score(study.outcomes, study.classifier.classes)
+        self.sweeps: dict[str, Sweep] = {}
+
+    @cached_property
+    def audits(self) -> Audits:
+        return audit(self.study, self.sketches, self.track)
+
+    @cached_property
+    def growth(self) -> list[Point]:
+        return growth_curve(self.study)
+
+    @cached_property
+    def layout(self) -> Layout:
+        if not self._map_is_whole():
+            self.last_layout = lay_out(self.study, self.track)
+        return self.last_layout
+
+    def has(self, part: str) -> bool:
+        """Whether `growth` or `layout`, which take seconds, has been worked out."""
+        return part in vars(self) or (part == "layout" and self._map_is_whole())
+
+    def _map_is_whole(self) -> bool:
+        return all(item.description in self.last_layout for item in self.study.items)
+
+    def to_json(self, name: Namer) -> dict[str, Any]:
+        study, scores = self.study, self.scores
+        return {
+            **scores.accuracy.to_json(),
+            "prototypes": scores.prototypes.to_json(),
+            "judged_on": "test" if study.has_tests else "leave-one-out",
+            "items": len(study.outcomes),
+            "notes": study.caveats(),
+            "classes": [asdict(row) for row in scores.classes],
+            "confusion": [{"label": a, "predicted": b, "items": count} for (a, b), count in scores.confusion.items()],
+            "mistakes": [_row(outcome, name) for outcome in study.mistakes],
+            "near_misses": [_row(outcome, name) for outcome in study.hardest_first if outcome.near_miss],
+            **_audits_json(self.audits, name),
+            "reliability": [
+                {"probability": held.probability, "accuracy": held.accuracy.value, "items": held.items}
+                for held in scores.reliability
+            ],
+            "by_examples": [asdict(point) for point in self.growth],
+            "sweeps": [asdict(sweep) for sweep in self.sweeps.values()],
+        }
+
+    def write_csv(self, path: Path) -> None:
+        """Every prediction, including those for files of no known class."""
+        rows = [_row(outcome, lambda item: item.name) for outcome in (*self.study.outcomes, *self.study.strangers)]
+        write_csv(path, list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _named(item: Example, name: Namer) -> dict[str, Any]:
+    return {"file": name(item), "label": item.label}
+
+
+def _row(outcome: Outcome, name: Namer) -> dict[str, Any]:
+    prediction = outcome.prediction
+    return _named(outcome.item, name) | {
+        "predicted": prediction.label,
+        "probability": prediction.probability,
+        "label_probability": prediction.probabilities.get(outcome.item.label, 0.0),
+        "unknown": prediction.unknown,
+        "prototypes": outcome.prototypes_say,
+    }
+
+
+def _audits_json(audits: Audits, name: Namer) -> dict[str, Any]:
+    pairs = [[name(duplicate.first), name(duplicate.second)] for duplicate in audits.duplicates]
+    return {
+        "suspect_labels": [
+            _named(s.item, name)
+            | {"suggested": s.suggested, "probability": s.probability, "test_item": isinstance(s.item, HeldOut)}
+            for s in audits.suspects
+        ],
+        "outliers": [_named(outlier.item, name) for outlier in audits.outliers],
+        "duplicates": pairs,
+        "duplicate_details": [
+            {"files": files, "kind": duplicate.kind, "copy": duplicate.copy}
+            for files, duplicate in zip(pairs, audits.duplicates, strict=True)
+        ],
+        "confused_pairs": [
+            {"labels": pair.labels, "confused": len(pair.confused), "items": pair.items} for pair in audits.confused
+        ],
+        "shortcut": audits.shortcut and {"accuracy": audits.shortcut.accuracy, "chance": audits.shortcut.chance},
+    }

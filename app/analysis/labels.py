@@ -1,0 +1,122 @@
+"""Audits of the labels: those that are likely wrong, outliers, and classes that are taken for each other."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax, logsumexp, softmax
+
+from app.analysis.study import Outcome, Study
+from app.recognition.method import Example
+
+SHARPNESS = np.geomspace(0.5, 8, 9)  # how much surer than its probabilities the classifier may really be
+WRONG_SHARES = np.geomspace(0.005, 0.3, 8)  # of the labels; each is thought as likely as the next
+OUTLIER_Z = 3.5  # Iglewicz and Hoaglin's cut for the modified z-score
+MIN_CLASS_FOR_OUTLIERS = 4
+CONFUSED_SHARE = 0.3  # guessing between two classes gets half wrong
+MIN_CONFUSIONS = 3
+
+
+@dataclass(frozen=True)
+class Suspect:
+    item: Example
+    suggested: str
+    probability: float  # that the label is wrong
+
+    @property
+    def sentence(self) -> str:
+        return f"It is labelled “{self.item.label}”, but looks like “{self.suggested}”."
+
+
+@dataclass(frozen=True)
+class Outlier:
+    item: Example
+    typical: Example  # the most central example of its class
+
+    @property
+    def sentence(self) -> str:
+        return f"It is unlike every other example of “{self.item.label}”."
+
+
+@dataclass(frozen=True)
+class ConfusedPair:
+    labels: tuple[str, str]
+    confused: list[Example]  # those that the other class of the two suits better
+    items: int
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"“{self.labels[0]}” and “{self.labels[1]}” can hardly be told apart: given only these two to choose from, "
+            f"{len(self.confused)} of their {self.items} items go to the wrong one."
+        )
+
+
+def chance_mislabelled(outcomes: Sequence[Outcome], classes: Sequence[str]) -> np.ndarray:
+    """(outcomes,) the posterior probability that each label is wrong.
+
+    A label is taken to follow the classifier's probabilities, sharpened by some power, except for some share of
+    labels that are any other class at random. Both unknowns are averaged over, by how well they explain all the
+    labels: a hard set blames the classifier for its mistakes, and an easy one blames the labels.
+    """
+    logs = np.log(np.array([[o.prediction.probabilities[label] for label in classes] for o in outcomes]).clip(1e-30))
+    given = np.array([classes.index(outcome.item.label) for outcome in outcomes])
+    fits = log_softmax(SHARPNESS[:, None, None] * logs, axis=2)[:, np.arange(len(given)), given]
+    shares = WRONG_SHARES[:, None, None]
+    if_right = np.log1p(-shares) + fits  # (shares, sharpness, outcomes)
+    if_wrong = np.log(shares * (-np.expm1(fits)).clip(1e-30) / (len(classes) - 1))
+    either = logsumexp([if_right, if_wrong], axis=0)
+    return (softmax(either.sum(2))[..., None] * np.exp(if_wrong - either)).sum((0, 1)).clip(0, 1)
+
+
+def suspect_labels(study: Study) -> list[Suspect]:
+    """The examples and test items whose label is more likely wrong than right, the likeliest first."""
+    examples = [outcome for outcome in study.left_out if study.can_leave_out(outcome.item)]
+    suspects = [
+        Suspect(outcome.item, outcome.rival, float(chance))
+        for outcomes in (examples, study.outcomes if study.has_tests else [])
+        if outcomes
+        for outcome, chance in zip(outcomes, chance_mislabelled(outcomes, study.classifier.classes), strict=True)
+        if chance > 0.5 and not outcome.right
+    ]
+    return sorted(suspects, key=lambda suspect: -suspect.probability)
+
+
+def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlier]:
+    """Examples that are unusually far from their class, and nearer to how unrelated files compare than to it."""
+    examples, targets = study.classifier.examples, study.classifier.targets.numpy()
+    similarity = study.similarity[: len(examples)].numpy().copy()
+    unrelated = np.nanmedian(similarity[targets[:, None] != targets])
+    np.fill_diagonal(similarity, np.nan)
+    shortfalls: dict[Outlier, tuple[float, float]] = {}  # below the class's usual likeness; that, above the unrelated
+    for label in study.classifier.classes:
+        (members,) = (targets == study.classifier.labels.index(label)).nonzero()
+        if len(members) >= MIN_CLASS_FOR_OUTLIERS:
+            within = np.ma.masked_invalid(similarity[np.ix_(members, members)])
+            likeness, typical = within.max(1).filled(unrelated), examples[members[within.mean(1).argmax()]]
+            usual = np.median(likeness)
+            for index, own in zip(members, likeness, strict=True):
+                shortfalls[Outlier(examples[index], typical)] = usual - own, usual - unrelated
+    if not shortfalls:
+        return []
+    spread = 1.4826 * np.median([abs(shortfall) for shortfall, _ in shortfalls.values()])
+    return [
+        outlier
+        for outlier, (shortfall, room) in shortfalls.items()
+        if shortfall > max(OUTLIER_Z * spread, room) and outlier.item not in ignoring
+    ]
+
+
+def confused_pairs(outcomes: Sequence[Outcome], *, ignoring: Collection[Example] = ()) -> list[ConfusedPair]:
+    """The worst first. A pair needs mistakes of its own: an item that goes to a third class does not make one."""
+    kept = [outcome for outcome in outcomes if outcome.item not in ignoring]
+    swaps = Counter(tuple(sorted((o.item.label, o.prediction.label))) for o in kept if not o.right)
+    pairs = []
+    for first, second in (pair for pair, count in swaps.items() if count >= MIN_CONFUSIONS):
+        other = {first: second, second: first}
+        members = [(o.item, o.prediction.probabilities) for o in kept if o.item.label in other]
+        confused = [item for item, chances in members if chances[other[item.label]] >= chances[item.label]]
+        if len(confused) >= CONFUSED_SHARE * len(members):
+            pairs.append(ConfusedPair((first, second), confused, len(members)))
+    return sorted(pairs, key=lambda pair: -len(pair.confused) / pair.items)

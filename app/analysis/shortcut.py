@@ -1,0 +1,71 @@
+"""Whether the background alone gives the classes away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.special import bdtrc
+
+from app.analysis.episodes import by_class
+from app.analysis.sketches import SIDE, Sketches
+from app.recognition.evidence import paint
+from app.recognition.method import Example
+
+EDGE_SHARE = 3 / 16  # of the width and the height, on each side
+TELLING = 0.5  # of the way from chance to every answer right
+SIGNIFICANCE = 0.01
+SUBJECT_AT_EDGE = 0.5  # the edges' share of the attention, against their share of the area
+PAIRS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    accuracy: float  # of giving each example the class of the one whose edges are most like its own
+    chance: float
+    pairs: list[tuple[Example, Example]]  # of one class and one background
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"The background alone separates the classes: from nothing but the blurred edges of the pictures, "
+            f"{self.accuracy:.0%} of the examples are recognised, against {self.chance:.0%} by chance. "
+            "The model may be going by the place. Record each class in several places, or all in the same one."
+        )
+
+
+def find_shortcut(examples: Sequence[Example], sketches: Sketches) -> Shortcut | None:
+    """Give it each picture once: a copy shares its original's background."""
+    classes = [members for members in by_class(examples).values() if len(members) > 1]
+    examples = [example for members in classes for example in members]
+    if len(classes) < 2 or np.median([edge_attention(example) for example in examples]) > SUBJECT_AT_EDGE:
+        return None
+    edge = _edge(SIDE, SIDE)[::2, ::2]
+    levels = np.stack([sketches.still(example.item.source)[::2, ::2][edge].ravel() for example in examples])
+    vectors = torch.from_numpy(np.log(levels + 4))  # so that dark scenes differ as much as bright ones
+    nearest = torch.cdist(vectors, vectors, p=1).fill_diagonal_(torch.inf).min(1)
+    pairs = [(examples[i], examples[int(nearest.indices[i])]) for i in nearest.values.argsort().tolist()]
+    hits = [(one, other) for one, other in pairs if one.label == other.label]
+    count = len(examples)
+    accuracy, chance = len(hits) / count, sum(len(c) * (len(c) - 1) for c in classes) / (count * (count - 1))
+    if accuracy < chance + TELLING * (1 - chance) or bdtrc(len(hits) - 1, count, chance) > SIGNIFICANCE:
+        return None
+    closest_of_each = {pair[0].label: pair for pair in reversed(hits)}
+    return Shortcut(accuracy, chance, list(closest_of_each.values())[:PAIRS_SHOWN])
+
+
+def edge_attention(example: Example) -> float:
+    """Near 1 for a texture or a full shelf, whose edges are no background. A clip's subject is what moves."""
+    picture = example.description.picture
+    if picture is None or example.description.is_clip:
+        return 0.0
+    attention = paint(picture, picture.attention)[0]
+    edge = _edge(*attention.shape)
+    return float(attention[edge].sum() / edge.mean())
+
+
+def _edge(rows: int, columns: int) -> np.ndarray:
+    top, left = (max(round(EDGE_SHARE * side), 1) for side in (rows, columns))
+    edge = np.ones((rows, columns), bool)
+    edge[top:-top, left:-left] = False
+    return edge

@@ -1,0 +1,158 @@
+"""A classifier's answers on files whose classes are known: its own examples, each left out, or a test collection."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+
+from app.errors import InputError
+from app.recognition.method import DEFAULT_SENSITIVITY, Classifier, Example, Prediction, is_none_of_these
+from app.recognition.prototypes import prototype_labels
+
+Fit = Callable[[Sequence[Example]], Classifier]
+Track = Callable[[Iterable[Any], int, str], Iterable[Any]]  # steps, their number and a title, to the same steps
+
+NEAR_MISS_LEAD = 0.25  # a right answer that is ahead of the next class by less probability than this
+
+
+def untracked(steps: Iterable[Any], total: int, what: str) -> Iterable[Any]:
+    return steps
+
+
+@dataclass(frozen=True)
+class HeldOut(Example):
+    """A test item: a labelled file that the classifier has not learned."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    item: Example
+    prediction: Prediction
+    prototypes_say: str
+
+    @property
+    def right(self) -> bool:
+        return self.prediction.label == self.item.label
+
+    @property
+    def rival(self) -> str:
+        """The likeliest of the classes that the item is not in."""
+        return next(label for label in self.prediction.probabilities if label != self.item.label)
+
+    @property
+    def lead(self) -> float:
+        """The true class's probability less its rival's: -1 is the most confident mistake."""
+        return self.prediction.probabilities[self.item.label] - self.prediction.probabilities[self.rival]
+
+    @property
+    def near_miss(self) -> bool:
+        return self.right and self.lead < NEAR_MISS_LEAD
+
+
+class Study:
+    """Accuracy is over the items whose class could be answered, and goes by the likeliest class."""
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        fit: Fit,
+        tests: Sequence[Example] | None = None,
+        *,
+        sensitivity: float = DEFAULT_SENSITIVITY,
+    ) -> None:
+        """Without `tests`, each example is judged by the others."""
+        if len(classifier.classes) < 2:
+            raise InputError("Exploring failures needs examples of two classes or more.")
+        self.classifier, self.fit, self.sensitivity = classifier, fit, sensitivity
+        self.has_tests = tests is not None
+        self.sizes = Counter(example.label for example in classifier.examples)
+        spellings = {label.casefold(): label for label in classifier.labels} | {label: label for label in self.sizes}
+        self.tests = [_respelled(test, spellings) for test in tests or ()]
+        self.outcomes, self.strangers = self._judge_tests() if self.has_tests else self._judge_examples()
+
+    @property
+    def items(self) -> list[Example]:
+        return [*self.classifier.examples, *self.tests]
+
+    @cached_property
+    def left_out(self) -> list[Outcome]:
+        """Every example, as the others judge it."""
+        examples = self.classifier.examples
+        predictions = self.classifier.leave_one_out(sensitivity=self.sensitivity)
+        return list(map(Outcome, examples, predictions, left_out_prototype_labels(examples)))
+
+    @cached_property
+    def similarity(self) -> torch.Tensor:
+        """(items, examples) by the classifier's own measure."""
+        return self.classifier.similarity([item.description for item in self.items], self.classifier.support)
+
+    @cached_property
+    def hardest_first(self) -> list[Outcome]:
+        return sorted(self.outcomes, key=lambda outcome: (outcome.right, outcome.lead))
+
+    @property
+    def mistakes(self) -> list[Outcome]:
+        """The most confident first."""
+        return [outcome for outcome in self.hardest_first if not outcome.right]
+
+    def can_leave_out(self, example: Example) -> bool:
+        return self.sizes[example.label] > 1 and not is_none_of_these(example.label)
+
+    def judge_of(self, item: Example) -> Classifier:
+        """A classifier that has not learned the item."""
+        if isinstance(item, HeldOut):
+            return self.classifier
+        return self.fit([example for example in self.classifier.examples if example != item])
+
+    def caveats(self) -> list[str]:
+        """Plain sentences on what the accuracy leaves out, and on what flatters it."""
+        notes = []
+        if self.strangers:
+            away = sum(stranger.prediction.unknown for stranger in self.strangers)
+            notes.append(
+                f"Not counted: {len(self.strangers)} of no class that can be answered, "
+                f"of which {away} turned away as “none of these”."
+            )
+        if not self.has_tests and (lone := sum(self.sizes[label] == 1 for label in self.classifier.classes)):
+            notes.append(f"Not counted: {lone} whose class has no other example to be judged by.")
+        groups = Counter((example.label, example.item.group) for example in self.classifier.examples)
+        judged = [outcome.item for outcome in self.outcomes if outcome.item.item.group]
+        if shared := sum(groups[item.label, item.item.group] > (not self.has_tests) for item in judged):
+            notes.append(f"A group is shared with an example of the same class by {shared}, which inflates accuracy.")
+        return notes
+
+    def _judge_examples(self) -> tuple[list[Outcome], list[Outcome]]:
+        return (
+            [outcome for outcome in self.left_out if self.can_leave_out(outcome.item)],
+            [outcome for outcome in self.left_out if is_none_of_these(outcome.item.label)],
+        )
+
+    def _judge_tests(self) -> tuple[list[Outcome], list[Outcome]]:
+        queries = [test.description for test in self.tests]
+        predictions = self.classifier.predict(queries, sensitivity=self.sensitivity)
+        outcomes = list(map(Outcome, self.tests, predictions, prototype_labels(self.classifier.examples, queries)))
+        return (
+            [outcome for outcome in outcomes if outcome.item.label in self.classifier.classes],
+            [outcome for outcome in outcomes if outcome.item.label not in self.classifier.classes],
+        )
+
+
+def _respelled(test: Example, spellings: dict[str, str]) -> HeldOut:
+    label = spellings.get(test.label) or spellings.get(test.label.casefold(), test.label)
+    return HeldOut(replace(test.item, label=label), test.description)
+
+
+def left_out_prototype_labels(examples: Sequence[Example]) -> list[str]:
+    """`prototype_labels` of each example without itself: only its own class's mean changes."""
+    classes = list(dict.fromkeys(example.label for example in examples if not is_none_of_these(example.label)))
+    vectors = torch.stack([example.description.pooled for example in examples])
+    member = torch.tensor([[example.label == label for label in classes] for example in examples]).to(vectors.dtype)
+    sums = member.T @ vectors
+    own = F.cosine_similarity(member @ sums - vectors, vectors)
+    own[member @ member.sum(0) < 2] = -torch.inf
+    cosines = torch.where(member > 0, own[:, None], vectors @ F.normalize(sums).T)
+    return [classes[index] for index in cosines.argmax(1).tolist()]

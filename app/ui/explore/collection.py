@@ -1,0 +1,67 @@
+"""Adding a test collection, and taking it away."""
+
+from dataclasses import replace
+
+from app.errors import InputError
+from app.features.description import Description
+from app.media.source import Item
+from app.ui.explore.state import Explorer, TestCollection
+from app.ui.messages import tracked, working
+from app.ui.page import ActionHandler
+from app.ui.surface import Action
+from app.ui.visitor import Visitor
+
+SCRATCH = "tests"
+
+
+def add_tests(visitor: Visitor, action: Action) -> None:
+    """A collection that cannot be read leaves the last one in place."""
+    uploads, explorer, choice = action.uploads, visitor.state(Explorer), visitor.choice
+    working("Unpacking")
+    with visitor.files.temporary() as folder:
+        collection = visitor.files.take_collection(uploads, folder)
+        bounds = visitor.bounds
+        collection.check_size("The test collection", max_classes=bounds.classes, max_examples=bounds.examples)
+        read, problems = _read(visitor, collection.items)
+        home = folder.rename(visitor.files.scratch(SCRATCH) / folder.name)
+    moved = {
+        replace(item, source=replace(item.source, path=home / item.source.path.relative_to(folder))): description
+        for item, description in read.items()
+    }
+    described = {item.source: description for item, description in moved.items()}
+    learned = set(visitor.classifier().support if visitor.examples.can_answer else ())
+    copies = {source for source, description in described.items() if description in learned}
+    explorer.tests = TestCollection(tuple(moved), copies, described, choice)
+    explorer.problems = [*collection.problems, *problems]
+    visitor.touch()
+
+
+def _read(visitor: Visitor, items: list[Item]) -> tuple[dict[Item, Description], list[str]]:
+    """Each file is compared with the examples here, under the progress bar, so that the findings come quickly."""
+    classifier = visitor.classifier() if visitor.examples.can_answer else None
+    results = visitor.recogniser.describer.describe(item.source for item in items)
+    read, problems = {}, []
+    for item, result in zip(items, tracked(results, len(items), "Reading the test items"), strict=True):
+        if isinstance(result, InputError):
+            problems.append(str(result))
+        else:
+            read[item] = result
+            if classifier:
+                classifier.predict([result])
+    if not read:
+        raise InputError(f"No file of the test collection could be read ({problems[0]})")
+    return read, problems
+
+
+def drop_tests(visitor: Visitor, action: Action) -> None:
+    visitor.state(Explorer).tests = None
+    visitor.files.scratch(SCRATCH)  # a new folder deletes the last
+    dismiss(visitor, action)
+
+
+def dismiss(visitor: Visitor, action: Action) -> None:
+    visitor.state(Explorer).problems = []
+    visitor.touch()
+
+
+ACTIONS: dict[str, ActionHandler] = {"add-tests": add_tests, "drop-tests": drop_tests, "dismiss": dismiss}

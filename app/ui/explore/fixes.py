@@ -1,0 +1,86 @@
+"""One item up close, and what can be done about it. Examples and test items share one Undo."""
+
+from dataclasses import replace
+from secrets import token_hex
+
+from app.analysis.study import HeldOut
+from app.media.preview import thumbnail
+from app.media.reader import open_footage
+from app.media.source import Item
+from app.plots.pictures import data_url
+from app.ui.example_set import key_of
+from app.ui.explore.state import Explorer, TestEdit, exhibit_of, find_item
+from app.ui.files import url_of
+from app.ui.messages import warn, working
+from app.ui.page import ActionHandler
+from app.ui.surface import Action, render
+from app.ui.visitor import Visitor
+
+POSTER_SIDE = 240
+
+
+def open_item(visitor: Visitor, action: Action) -> str:
+    """The dialog. An example that was not judged, as beside a test collection, is judged here by the others."""
+    working("Opening")
+    item, exhibit = find_item(visitor, action.text("key")), exhibit_of(visitor)
+    study, source = exhibit.findings.study, item.item.source
+    judged = study.outcomes if isinstance(item, HeldOut) else study.left_out if study.can_leave_out(item) else []
+    return render(
+        "explore/item.html",
+        opening=token_hex(4),  # so that opening one item twice is a change
+        exhibit=exhibit,
+        item=item,
+        source_key=key_of(source),
+        outcome=next((outcome for outcome in judged if outcome.item == item), None),
+        poster=data_url(thumbnail(open_footage(source), POSTER_SIDE)),
+        clip=url_of(visitor.files.preview(source)) if item.description.is_clip else None,
+    )
+
+
+def relabel(visitor: Visitor, action: Action) -> None:
+    item, label = find_item(visitor, action.text("key")), visitor.examples.named(action.text("value"))
+    if isinstance(item, HeldOut):
+        _edit_test(visitor, f"moving {item.name} to “{label}”", item.item, [replace(item.item, label=label)])
+    else:
+        visitor.relabel([item.item], label)
+
+
+def remove(visitor: Visitor, action: Action) -> None:
+    item = find_item(visitor, action.text("key"))
+    if isinstance(item, HeldOut):
+        _edit_test(visitor, f"removing {item.name}", item.item, [])
+    else:
+        visitor.remove([item.item])
+
+
+def promote(visitor: Visitor, action: Action) -> None:
+    warn(*visitor.add([find_item(visitor, action.text("key")).item]), title="Please check")
+
+
+def undo(visitor: Visitor, action: Action) -> None:
+    tests = visitor.state(Explorer).tests
+    if tests and _latest_test_edit(visitor):
+        tests.items = tests.edits.pop().before
+        visitor.touch()
+    else:
+        visitor.undo()
+
+
+def last_change(visitor: Visitor) -> str | None:
+    edit = _latest_test_edit(visitor)
+    return edit.what if edit else visitor.last_change
+
+
+def _latest_test_edit(visitor: Visitor) -> TestEdit | None:
+    tests = visitor.state(Explorer).tests
+    return tests.edits[-1] if tests and tests.edits and tests.edits[-1].examples is visitor.examples else None
+
+
+def _edit_test(visitor: Visitor, what: str, old: Item, new: list[Item]) -> None:
+    if tests := visitor.state(Explorer).tests:
+        tests.edits.append(TestEdit(what, tests.items, visitor.examples))
+        tests.items = tuple(kept for item in tests.items for kept in (new if item.source == old.source else [item]))
+        visitor.touch()
+
+
+ACTIONS: dict[str, ActionHandler] = {"relabel": relabel, "remove": remove, "promote": promote, "undo": undo}

@@ -1,0 +1,53 @@
+"""The gallery of mistakes and near misses, and its filters."""
+
+from dataclasses import dataclass
+
+from app.analysis.study import Outcome
+from app.plots.exhibit import Exhibit
+from app.ui.explore.state import Explorer
+from app.ui.page import ActionHandler
+from app.ui.surface import Action, render
+from app.ui.visitor import Visitor
+
+PAGE_ITEMS = 48
+ANY = ""  # no class has this name
+
+
+@dataclass
+class Filters:
+    label: str = ANY
+    predicted: str = ANY
+    everything: bool = False  # also the answers that were plainly right
+    count: int = PAGE_ITEMS
+
+    def passes(self, outcome: Outcome) -> bool:
+        return self.label in (ANY, outcome.item.label) and self.predicted in (ANY, outcome.prediction.label)
+
+
+def draw(visitor: Visitor, exhibit: Exhibit) -> str:
+    filters, study = visitor.state(Filters), exhibit.findings.study
+    classes = study.classifier.classes
+    filters.label, filters.predicted = (name if name in classes else ANY for name in (filters.label, filters.predicted))
+    passing = [outcome for outcome in study.hardest_first if filters.passes(outcome)]
+    doubtful = [outcome for outcome in passing if not outcome.right or outcome.near_miss]
+    listed = passing if filters.everything or not doubtful else doubtful
+    return render("explore/gallery.html", exhibit=exhibit, filters=filters, listed=listed, doubtful=doubtful)
+
+
+def _set(visitor: Visitor, **changes: str | bool | int) -> None:
+    vars(visitor.state(Filters)).update({"count": PAGE_ITEMS} | changes)
+    visitor.state(Explorer).view = "mistakes"
+    visitor.touch()
+
+
+def _show_cell(visitor: Visitor, action: Action) -> None:
+    _set(visitor, label=action.text("label"), predicted=action.text("predicted"))
+
+
+ACTIONS: dict[str, ActionHandler] = {
+    "filter-label": lambda visitor, action: _set(visitor, label=action.text("value")),
+    "filter-predicted": lambda visitor, action: _set(visitor, predicted=action.text("value")),
+    "everything": lambda visitor, action: _set(visitor, everything=action.text("value") == "true"),
+    "more": lambda visitor, _: _set(visitor, count=visitor.state(Filters).count + PAGE_ITEMS),
+    "cell": _show_cell,
+}

@@ -1,0 +1,98 @@
+"""What the failure explorer remembers of a visitor, and their findings as things now stand."""
+
+import functools
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL import Image
+
+from app.analysis.findings import Findings
+from app.analysis.sketches import Sketches
+from app.analysis.study import Fit, Study
+from app.errors import InputError
+from app.features.description import Description
+from app.media.source import Item, Source
+from app.plots.exhibit import Exhibit
+from app.recognition.loading import ModelChoice
+from app.recognition.method import Classifier, Example
+from app.ui.example_set import ExampleSet, key_of
+from app.ui.files import url_of
+from app.ui.messages import tracked
+from app.ui.visitor import UNDO_STEPS, Visitor
+
+
+@dataclass(frozen=True)
+class TestEdit:
+    what: str  # completes “Undo …”
+    before: tuple[Item, ...]
+    examples: ExampleSet  # at the time: while they are still these, this is the latest change of all
+
+
+@dataclass
+class TestCollection:
+    items: tuple[Item, ...]
+    copies: set[Source]  # were examples already when they arrived; they stay, for the audit to point out
+    described: dict[Source, Description]
+    choice: ModelChoice  # whose descriptions those are
+    edits: deque[TestEdit] = field(default_factory=lambda: deque(maxlen=UNDO_STEPS))
+
+
+@dataclass
+class Explorer:
+    view: str = "mistakes"
+    tests: TestCollection | None = None
+    problems: list[str] = field(default_factory=list)  # with the test collection; shown until dismissed
+    findings: Findings | None = None
+    basis: object = None  # all that those findings depend on
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def findings_of(visitor: Visitor) -> Findings:
+    """The same object until anything changes. An InputError says why there can be none."""
+    explorer = visitor.state(Explorer)
+    with explorer.lock:
+        classifier, tests, old = visitor.classifier(), explorer.tests, explorer.findings
+        basis = classifier, tests and tests.items, visitor.sensitivity
+        if old is None or basis != explorer.basis:
+            held_out = _held_out(visitor, tests, classifier) if tests else None
+            study = Study(classifier, fit_of(visitor), held_out, sensitivity=visitor.sensitivity)
+            sketches = old.sketches if old else Sketches(functools.partial(picture_of, visitor))
+            old = Findings(study, sketches, tracked, old.last_layout if old else None)
+            explorer.findings, explorer.basis = old, basis
+        return old
+
+
+def exhibit_of(visitor: Visitor) -> Exhibit:
+    def address(source: Source) -> str:
+        return url_of(visitor.files.thumbnail(source))
+
+    return Exhibit(findings_of(visitor), visitor.examples.classes, address, key_of)
+
+
+def fit_of(visitor: Visitor) -> Fit:
+    return functools.partial(visitor.recogniser.fit, class_descriptions=visitor.examples.descriptions)
+
+
+def picture_of(visitor: Visitor, source: Source) -> np.ndarray:
+    """From the thumbnail that was made when the file arrived."""
+    with Image.open(visitor.files.thumbnail(source)) as image:
+        return np.asarray(image)
+
+
+def find_item(visitor: Visitor, key: str) -> Example:
+    for item in findings_of(visitor).study.items:
+        if key_of(item.item) == key:
+            return item
+    raise InputError("That item has changed since the page was drawn.")
+
+
+def _held_out(visitor: Visitor, tests: TestCollection, classifier: Classifier) -> list[Example]:
+    """Without those that have since become examples. Equal files have one Description, which is how they are known."""
+    if tests.choice != visitor.choice:
+        sources = tracked(tests.described, len(tests.described), "Reading the test items")
+        tests.described, tests.choice = {source: visitor.describe(source) for source in sources}, visitor.choice
+    learned = set(classifier.support)
+    described = (Example(item, tests.described[item.source]) for item in tests.items)
+    return [test for test in described if test.description not in learned or test.item.source in tests.copies]

@@ -1,0 +1,157 @@
+"""The stress panel: one query under one disturbance, and sweeps over all the items."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from app.analysis.disturbances import DISTURBANCES, Disturbance
+from app.analysis.sweeps import SWEEPS, sweep, sweeps_for
+from app.errors import InputError
+from app.features.description import Description
+from app.media.footage import Footage
+from app.media.preview import thumbnail, write_preview
+from app.media.reader import open_footage
+from app.media.source import Source
+from app.plots.comparison import Query
+from app.plots.curves import stress_figure
+from app.plots.exhibit import Exhibit
+from app.plots.pictures import data_url
+from app.plots.style import class_colour
+from app.recognition.method import Classifier, Prediction
+from app.ui.example_set import key_of
+from app.ui.explore.state import Explorer, findings_of, fit_of
+from app.ui.files import url_of
+from app.ui.messages import tracked, working
+from app.ui.page import ActionHandler
+from app.ui.recognise.state import Desk
+from app.ui.surface import Action, render
+from app.ui.visitor import Visitor
+
+POSTER_SIDE = 300
+CLASSES_PLOTTED = 4
+SAMPLE_ITEMS = 20
+EXAMPLES = "Examples, each left out"
+
+
+@dataclass
+class Bench:
+    """What is being stressed, and how."""
+
+    chosen: str = ""  # the query's key
+    upload: Source | None = None
+    name: str = "noise"  # one of DISTURBANCES
+    strength: float = 0.5
+    basis: object = None  # what the copies are of
+    copies: dict[float, Description] = field(default_factory=dict)  # by strength
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The bench's query at the chosen strength."""
+
+    query: Query
+    judge: Classifier
+    card: str
+
+
+def draw(visitor: Visitor, exhibit: Exhibit | None) -> Iterator[Trial]:
+    """First the answer, then the same with its moving preview, and with each new point of the curve."""
+    bench, offers = visitor.state(Bench), _offers(visitor)
+    sources = {key: source for group in offers.values() for key, source in group.items()}
+    key = bench.chosen if bench.chosen in sources else next(iter(sources))
+    source, judge = sources[key], _judge(visitor, sources[key])
+    clean, description = open_footage(source), visitor.describe(source)
+    usable = {name: kind for name, kind in DISTURBANCES.items() if description.is_clip or not kind.needs_clip}
+    name = bench.name if bench.name in usable else Bench.name
+    disturbance = usable[name]
+    strength = bench.strength if disturbance.gradual else 1.0
+    if bench.basis != (description, name):
+        bench.basis, bench.copies = (description, name), {0.0: description}
+    copies, footage = bench.copies, disturbance.apply(clean, strength)
+    _describe(visitor, copies, clean, disturbance, strength)
+    query = Query(f"{source.name}, {disturbance.title.lower()} at {strength:.0%}", footage, copies[strength])
+    shown = {"offers": offers, "key": key, "usable": usable, "name": name, "strength": strength, "clip": None}
+    shown |= {"before": data_url(thumbnail(clean, POSTER_SIDE)), "after": data_url(thumbnail(footage, POSTER_SIDE))}
+
+    def trial() -> Trial:
+        answers = dict(zip(copies, judge.predict(list(copies.values()), sensitivity=visitor.sensitivity), strict=True))
+        curve = stress_figure({s: a.probabilities for s, a in answers.items()}, _colours(visitor, answers), strength)
+        sweeps = {name: SWEEPS[name] for name in sweeps_for(exhibit.findings.study)} if exhibit else {}
+        values = {"answers": answers, "curve": curve, "exhibit": exhibit, "sweepable": sweeps, "sample": SAMPLE_ITEMS}
+        return Trial(query, judge, render("explore/stress.html", **shown, **values))
+
+    yield trial()
+    if description.is_clip:
+        path = visitor.files.scratch("stress-previews", keep=2) / "preview.mp4"
+        write_preview(footage, path)
+        shown["clip"] = url_of(path)
+        yield trial()
+    for missing in [level for level in disturbance.strengths if level not in copies]:
+        _describe(visitor, copies, clean, disturbance, missing)
+        yield trial()
+
+
+def _describe(
+    visitor: Visitor, copies: dict[float, Description], clean: Footage, disturbance: Disturbance, strength: float
+) -> None:
+    if strength not in copies:
+        working(f"{disturbance.title} at {strength:.0%}")
+        (copies[strength],) = visitor.recogniser.describer.describe_footage([disturbance.apply(clean, strength)])
+
+
+def _offers(visitor: Visitor) -> dict[str, dict[str, Source]]:
+    """All that can be stressed, by heading and key."""
+    tests = visitor.state(Explorer).tests
+    groups = {
+        "Queries": [source for source in (visitor.state(Bench).upload, visitor.state(Desk).query) if source],
+        "Test items": [item.source for item in tests.items] if tests else [],
+        EXAMPLES: [item.source for item in visitor.examples.items],
+    }
+    return {title: {key_of(source): source for source in group} for title, group in groups.items() if group}
+
+
+def _judge(visitor: Visitor, source: Source) -> Classifier:
+    """An example is left out, unless its class would go with it."""
+    classifier = visitor.classifier()
+    others = [example for example in classifier.examples if example.item.source != source]
+    can_leave_out = len(others) < len(classifier.examples) and {e.label for e in others} == set(classifier.labels)
+    return fit_of(visitor)(others) if can_leave_out else classifier
+
+
+def _colours(visitor: Visitor, answers: dict[float, Prediction]) -> dict[str, str]:
+    """Of the classes that come highest at any strength."""
+    labels = sorted(answers[0].probabilities, key=lambda label: -max(a.probabilities[label] for a in answers.values()))
+    order = {label: index for index, label in enumerate(visitor.examples.classes)}
+    return {label: class_colour(order.get(label, 0)) for label in labels[:CLASSES_PLOTTED]}
+
+
+def _set(visitor: Visitor, **changes: object) -> None:
+    vars(visitor.state(Bench)).update(changes)
+    visitor.state(Explorer).view = "stress"
+    visitor.touch()
+
+
+def _upload(visitor: Visitor, action: Action) -> None:
+    with visitor.files.temporary() as folder:
+        (source,) = visitor.files.take(action.uploads[:1], folder)
+        visitor.describe(source)
+        source = replace(source, path=shutil.move(source.path, visitor.files.scratch("stress") / source.path.name))
+    _set(visitor, upload=source, chosen=key_of(source))
+
+
+def _sweep(visitor: Visitor, action: Action) -> None:
+    findings, name = findings_of(visitor), action.text("name")
+    if name not in SWEEPS:
+        raise InputError("There is no such sweep.")
+    limit = None if action.text("items") == "all" else SAMPLE_ITEMS
+    findings.sweeps[name] = sweep(findings.study, visitor.recogniser.describer, name, limit=limit, track=tracked)
+    visitor.touch()
+
+
+ACTIONS: dict[str, ActionHandler] = {
+    "stress": lambda visitor, action: _set(visitor, chosen=action.text("value")),
+    "disturbance": lambda visitor, action: _set(visitor, name=action.text("value")),
+    "strength": lambda visitor, action: _set(visitor, strength=round(action.number("value", 0, 100) / 5) / 20),
+    "stress-upload": _upload,
+    "sweep": _sweep,
+}
