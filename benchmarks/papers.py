@@ -10,9 +10,11 @@ import json
 import random
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+
+from torch import Tensor
 
 from app import cli
 from app.cli.common import scratch_folder
@@ -22,7 +24,7 @@ from app.training.episodes import Pool
 from app.training.jobs import manta_job
 from app.training.loop import make_accelerator
 from app.training.recipe import held_out_shape
-from app.training.scoring import Accuracy, accuracy, embed_pool, mean_features, prototype_logits
+from app.training.scoring import Accuracy, Logits, accuracy, embed_pool, mean_features, prototype_logits
 from models.device import choose_device
 
 VARIANTS = {
@@ -63,7 +65,7 @@ def noise_rows(words: list[str], shot_counts: list[int]) -> Iterator[Row]:
     with scratch_folder() as scratch:
         job = manta_job(options, recipe, read_data(args, accelerator, scratch))
         job.learner.model = find_model(str(args.output)).load().to(accelerator.device)
-        rivals = {"full": (job.learner.embed, job.learner.logits)}
+        rivals: dict[str, tuple[Callable[..., Tensor], Logits]] = {"full": (job.learner.embed, job.learner.logits)}
         if job.has_frozen_features:
             rivals["untrained prototypes"] = mean_features, prototype_logits
         for share in NOISY_SHARES:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -92,7 +93,7 @@ class Mamba2(nn.Module):
     def convolve(self, x: Tensor) -> Tensor:
         """The causal depthwise convolution as shifted sums, which on short fragments is far quicker than `conv1d`."""
         taps = self.conv1d.weight[:, 0].T.flip(0).contiguous()  # (lag, channels)
-        mixed = x * taps[0] + self.conv1d.bias
+        mixed = x * taps[0] + cast(Tensor, self.conv1d.bias)
         for lag in range(1, min(CONVOLUTION_TAPS, x.shape[1])):
             mixed = mixed.addcmul(F.pad(x[:, :-lag], (0, 0, lag, 0)), taps[lag])
         return mixed

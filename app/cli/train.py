@@ -105,6 +105,8 @@ def _changes(defaults: Any, chosen: Any) -> list[str]:
 
 def _about(args: argparse.Namespace, options: Any, recipe: Recipe) -> About:
     names = [path.resolve().name for path in args.collections]
+    if isinstance(options, MotionOptions) and options.start and Path(options.start).is_dir():
+        options = replace(options, start=Path(options.start).resolve().name)
     words = ["fewshot-lens", "train", args.kind, *names, "-o", "DIR"]
     words += ["--split", args.split.name] if args.split else []
     words += ["--held-out", *map(str, args.held_out)] if args.held_out else []

@@ -59,7 +59,8 @@ def saml_job(options: SamlOptions, recipe: Recipe, data: Data) -> Job:
     reader = PictureReader(frozen, options.side, device)
     training, validation, test = data.pools(InputExtractor(reader, device), recipe.shots)
     channels = training.load([0]).shape[-1] if frozen else CHANNELS
-    config = _without(options, "turns", "shift") | {"backbone": frozen, "channels": channels}
+    config = _without(options, "turns", "shift")
+    config |= {"backbone": frozen, "channels": channels}
 
     def episodes(rng: random.Random) -> Batch:
         batch = training.batch(recipe.shape, rng)

@@ -41,6 +41,8 @@ class Progress:
             return cls(settings)
         with reading(str(path)):
             progress = cls(**torch.load(path, map_location="cpu", weights_only=True))
+        if not progress.episodes:  # nothing to lose, as after a start that diverged
+            return cls(settings)
         require_same(folder, progress.settings, settings)
         return progress
 
