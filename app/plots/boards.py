@@ -13,7 +13,7 @@ Point = tuple[float, float]
 WIDTH = 960
 TILE_GAP = 6
 MAX_ROW_HEIGHT = 250
-MAX_STILL_HEIGHT = 470
+MAX_STILL_HEIGHT = 420
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,12 @@ def region_board(regions: RegionEvidence, query: list[np.ndarray], example: list
 
 
 def map_board(side: RegionMap, frames: list[np.ndarray], values: np.ndarray) -> Board:
-    """One file's frames under a (frames, rows, columns) map that runs from 0 to 1."""
-    boxes = _row(frames, 0)
-    return Board(_mapped(boxes, frames, side, {"only": heat_layers(values, peak=1.0)}), [])
+    """One file's frames under a (frames, rows, columns) map that runs from 0 to 1. A lone one is shown plain too."""
+    layers = {"only": heat_layers(values, peak=1.0)}
+    if len(frames) > 1:
+        return Board(_mapped(_row(frames, 0), frames, side, layers), [])
+    (plain,), mapped = _pair(frames[0], frames[0])
+    return Board([Tile(plain, data_url(frames[0]), None), *_mapped(mapped, frames, side, layers)], [], True)
 
 
 def film_board(

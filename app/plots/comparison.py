@@ -11,7 +11,7 @@ from app.media.footage import ArrayFrame, Footage
 from app.media.reader import open_footage
 from app.media.source import Source
 from app.plots.alignment import scale_plots
-from app.plots.boards import Board, film_board, map_board, region_board
+from app.plots.boards import film_board, map_board, region_board
 from app.plots.margin import margin_bars
 from app.plots.markup import render
 from app.plots.pictures import frames_at
@@ -81,6 +81,7 @@ class Comparison:
     def html(self) -> Markup:
         regions, motion = self.evidence.regions, self.evidence.motion
         ours, theirs = self.pictures
+        doubtful = self.unknown or self.rival is None
         return render(
             "comparison.html",
             comparison=self,
@@ -89,7 +90,7 @@ class Comparison:
             bars=margin_bars(self.explanation, self.classifier.examples),
             maps=regions and region_board(regions, ours.mapped, theirs.mapped),
             relation=regions and relation_figure(regions.relation),
-            unmatched=regions and (self.unknown or self.rival is None) and self._unmatched(regions.query),
+            unmatched=regions and doubtful and map_board(regions.query, ours.mapped, self.unmatched()),
             film=motion and film_board(motion.fused.matches, ours.strip, theirs.strip),
             scales=motion and scale_plots(motion),
         )
@@ -102,9 +103,10 @@ class Comparison:
         small = (ArrayFrame(frame).rgb(STRIP_SIDE) for frame in frames[len(mapped) :])
         return Pictures(frames[: len(mapped)], dict(zip(strip.tolist(), small, strict=True)))
 
-    def _unmatched(self, side: RegionMap) -> Board:
-        """The query's regions whose best partner, in any of the closest examples, is still unlike them."""
-        query, support = self.query.description, self.classifier.support
+    def unmatched(self) -> np.ndarray:
+        """(frames, rows, columns) from 0 to 1: how unlike its best partner, in any close example, each region is."""
+        assert self.evidence.regions
+        query, support, side = self.query.description, self.classifier.support, self.evidence.regions.query
         closest = self.classifier.similarity([query], support)[0].argsort(descending=True)[:UNMATCHED_EXAMPLES]
         best = side.contribution
         for index in closest.tolist():
@@ -112,5 +114,4 @@ class Comparison:
             if regions and np.array_equal(regions.query.attention, side.attention):  # the same regions of the query
                 best = np.maximum(best, regions.query.contribution)
         cosines = 2 * best / side.attention.clip(1e-12)  # a side supplies half of attention times cosine
-        heat = np.interp(cosines, (UNMATCHED_COSINE, MATCHED_COSINE), (1, 0)) * (side.attention > 0)
-        return map_board(side, self.pictures[0].mapped, heat)
+        return np.interp(cosines, (UNMATCHED_COSINE, MATCHED_COSINE), (1, 0)) * (side.attention > 0)

@@ -12,13 +12,13 @@ PROBLEMS_SHOWN = 6
 
 
 def inform(message: str) -> None:
-    gr.Info(html.escape(message), duration=5, title="Done")
+    gr.Info(html.escape(message), duration=5)
 
 
-def warn(*problems: str, title: str = "That did not work") -> None:
+def warn(*problems: str) -> None:
     """One toast, with a line for each problem."""
     if problems:
-        gr.Warning("<br>".join(map(html.escape, _first_few(problems))), duration=15, title=title)
+        gr.Warning("<br>".join(map(html.escape, _first_few(problems))), duration=15)
 
 
 def _first_few(problems: Sequence[str]) -> list[str]:

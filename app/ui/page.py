@@ -48,23 +48,27 @@ def _hidden(value: str = "") -> gr.Textbox:
 
 
 class Page:
-    def __init__(self, blocks: gr.Blocks, store: Store, first_tab: str) -> None:
+    def __init__(self, blocks: gr.Blocks, store: Store, tabs: Sequence[str]) -> None:
         self.store = store
-        self.token, self.revision, self.open_tab = _hidden(), _hidden(), _hidden(first_tab)
-        self._download = _hidden()
+        self.token, self.revision, self._download = _hidden(), _hidden(), _hidden()
+        self._open_tab, self._pulses = _hidden(tabs[0]), {title: _hidden() for title in tabs}
         self._activity = gr.HTML(elem_id="activity")
-        self._tab_title: str | None = None
+        self._pulse = self.revision  # what refreshes the part of the page that is being built
         arrival = blocks.load(None, None, self.token, js="() => Lens.token()")
         self.on(arrival.then, Visitor.touch)
         self._download.change(None, self._download, js="(url) => Lens.download(url)")
+        for title, pulse in self._pulses.items():  # in the browser, so that tabs out of view cost the server nothing
+            beat = f"(revision, open, old) => revision && open === {title!r} ? String(Math.random()) : old"
+            causes = [self.revision, self._open_tab]
+            gr.on([cause.change for cause in causes], None, [*causes, pulse], pulse, js=beat)
 
     @contextmanager
     def tab(self, title: str) -> Iterator[None]:
         with gr.Tab(title, id=title) as tab:
-            tab.select(None, None, self.open_tab, js=f"() => {title!r}")
-            self._tab_title = title
+            tab.select(None, None, self._open_tab, js=f"() => {title!r}")
+            self._pulse = self._pulses[title]
             yield
-            self._tab_title = None
+            self._pulse = self.revision
 
     def on(
         self,
@@ -103,13 +107,7 @@ class Page:
 
     def on_refresh(self, handler: Handler, outputs: Sequence[Component]) -> Dependency:
         """Call `handler(visitor)` when this tab comes into view, and when the examples or settings change under it."""
-        title = self._tab_title
-
-        def refresh(visitor: Visitor, open_tab: str) -> Iterator[Any]:
-            yield from _each(handler(visitor) if title in (None, open_tab) else None)
-
-        triggers = [self.revision.change, *([self.open_tab.change] if title else [])]
-        return self.on(triggers, refresh, [self.open_tab], outputs, trigger_mode="always_last")
+        return self.on(self._pulse.change, handler, outputs=outputs, trigger_mode="always_last")
 
     def _for_visitor(self, handler: Handler, outputs: Sequence[Component]) -> Handler:
         """Gradio reads the handler's own signature, in which the token takes the place of the visitor."""
@@ -123,7 +121,7 @@ class Page:
                         changed, revision = visitor.revision != revision, visitor.revision
                         yield {self.revision: revision if changed else gr.skip(), **self._updates(result, outputs)}
             except InputError as error:
-                warn(str(error), title="One moment")
+                warn(str(error))
                 yield {self.revision: gr.skip()}
 
         def once(token: str, *values: Any) -> Updates:

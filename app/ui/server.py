@@ -25,6 +25,7 @@ from app.ui.store import Store
 from app.ui.worked import worked_examples
 
 STATIC = Path(__file__).parent / "static"
+THREADS = 128  # many times what one visitor may have running
 SESSIONS_KEPT = 400  # Gradio keeps the last outputs of each open page, and of closed ones for an hour
 
 
@@ -58,6 +59,7 @@ def _launch(blocks: gr.Blocks, store: Store, host: str | None, port: int | None,
         auth=logins or None,
         prevent_thread_lock=True,
         quiet=True,
+        max_threads=THREADS,
         ssr_mode=False,
         pwa=False,
         run_history=False,
@@ -92,9 +94,9 @@ def _theme() -> gr.Theme:
 def warm_up(store: Store) -> None:
     """Load the networks, then describe the worked examples whenever no visitor needs the processor."""
     try:
-        extractor = store.shelf.method(store.shelf.usual).extractor
-        extractor.load()
-        describer = Describer(extractor, store.shelf.cache)
+        shelf = store.shelf
+        shelf.load(shelf.usual)
+        describer = Describer(shelf.method(shelf.usual).extractor, shelf.cache)
         for worked in worked_examples():
             for source in [*(item.source for item in worked.items), *worked.queries.values()]:
                 while store.busy:

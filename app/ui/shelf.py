@@ -39,6 +39,7 @@ class Shelf:
         self.usual, self.hosted, self._on_device = usual, hosted, on_device
         self.cache = Cache(default_folder() / "worked-examples" if hosted else default_folder())
         self._methods: dict[ModelChoice, Method] = {}
+        self._loaded: set[ModelChoice] = set()
         self._lock = threading.Lock()
         self.offers = self._offers()
 
@@ -56,8 +57,11 @@ class Shelf:
             return self._methods[choice]
 
     def load(self, choice: ModelChoice) -> None:
-        working("Loading the model (the first time, this downloads it)")
-        self.method(choice).extractor.load()
+        """Wait for the networks, and say so, unless they are there."""
+        if choice not in self._loaded:
+            working("Loading the model; the first use downloads it")
+            self.method(choice).extractor.load()
+            self._loaded.add(choice)
 
     def choices(self) -> list[ModelChoice]:
         """Everything that a visitor can pick."""

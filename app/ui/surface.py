@@ -9,6 +9,7 @@ Draw one with `render("name.html", ...)`, from app/ui/templates, where every val
       <button data-pick="files|file|folder|camera">     inside that, other ways to the same action
     {{ figure | figure }}                               a Plotly figure
     <dialog data-modal>                                 opens once drawn; `data-close` on a button closes it
+    <div data-reveal="…">                               is scrolled into view whenever that value changes
 
 The macros `icon(name)` and `drop_zone(action, title, hint, picks)` are in parts.html; base.css and page.css have
 the classes (card, quiet, note, button, primary, chip, toolbar, thumbs). Wire it up with `Page.on_action`.

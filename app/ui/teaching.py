@@ -23,7 +23,7 @@ def teach(visitor: Visitor, source: Source, label: str) -> None:
     label = visitor.examples.named(label)
     first = None if label in visitor.examples.classes else ExampleSet.without_placeholders
     if problems := visitor.add([Item(source, label)], first=first):
-        warn(*problems, title="Please check")
+        warn(*problems)
     else:
         inform(f"{source.name} is now an example of “{label}”.")
     visitor.touch()

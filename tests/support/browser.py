@@ -11,11 +11,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
-from benchmarks.serving import ROOT, Server
+from benchmarks.serving import Server
 from tests.support.media import moving_scene, write_clip
 
-ASSETS = ROOT / "assets"
-PATIENCE_MS = 180_000  # a busy two-core machine, loading the networks
+PATIENCE_MS = 120_000  # a busy two-core machine, loading the networks
 
 expect.set_options(timeout=PATIENCE_MS)
 

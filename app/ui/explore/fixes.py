@@ -54,7 +54,7 @@ def remove(visitor: Visitor, action: Action) -> None:
 
 
 def promote(visitor: Visitor, action: Action) -> None:
-    warn(*visitor.add([find_item(visitor, action.text("key")).item]), title="Please check")
+    warn(*visitor.add([find_item(visitor, action.text("key")).item]))
 
 
 def undo(visitor: Visitor, action: Action) -> None:

@@ -16,7 +16,7 @@ from app.recognition.prototypes import prototype_labels
 from app.ui.evidence import EvidencePanel
 from app.ui.example_set import key_of
 from app.ui.files import url_of
-from app.ui.messages import warn
+from app.ui.messages import warn, working
 from app.ui.page import ActionHandler, Updates
 from app.ui.recognise.state import Desk
 from app.ui.surface import Action, render

@@ -113,6 +113,9 @@ const Lens = (() => {
       dialog.querySelector("form")?.reset();
       dialog.dispatchEvent(new Event("opened", { bubbles: true }));
     }
+    const news = root.querySelector("[data-reveal]");
+    if (news && root.revealed !== news.dataset.reveal) news.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    root.revealed = news?.dataset.reveal;
     if (root.querySelector("[data-figure]")) loadPlotly().then((library) => drawFigures(root, library));
   }
 
