@@ -19,13 +19,12 @@ from app.plots.relation import relation_figure
 from app.recognition.evidence import Evidence, RegionMap
 from app.recognition.explanation import Explanation
 from app.recognition.method import Classifier, Example
+from app.recognition.novelty import unmatched_regions
 
 STILL_SIDE = 480
 CLIP_SIDE = 260
 STRIP_SIDE = 130
 STRIP_FRAMES = 8
-UNMATCHED_EXAMPLES = 20  # the closest of them
-MATCHED_COSINE, UNMATCHED_COSINE = 0.8, 0.4  # the ends of the colour range of the map of what matches no example
 
 
 @dataclass(frozen=True)
@@ -105,13 +104,4 @@ class Comparison:
 
     def unmatched(self) -> np.ndarray:
         """(frames, rows, columns) from 0 to 1: how unlike its best partner, in any close example, each region is."""
-        assert self.evidence.regions
-        query, support, side = self.query.description, self.classifier.support, self.evidence.regions.query
-        closest = self.classifier.similarity([query], support)[0].argsort(descending=True)[:UNMATCHED_EXAMPLES]
-        best = side.contribution
-        for index in closest.tolist():
-            regions = self.classifier.evidence(query, support[index]).regions
-            if regions and np.array_equal(regions.query.attention, side.attention):  # the same regions of the query
-                best = np.maximum(best, regions.query.contribution)
-        cosines = 2 * best / side.attention.clip(1e-12)  # a side supplies half of attention times cosine
-        return np.interp(cosines, (UNMATCHED_COSINE, MATCHED_COSINE), (1, 0)) * (side.attention > 0)
+        return unmatched_regions(self.classifier, self.query.description, moving=self.evidence.motion is not None)
