@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     shelf.method(shelf.usual)
     if lend_gpu:  # its calls run in a forked process, in which whatever is loaded would be lost
         for choice in shelf.choices():
-            shelf.method(choice).extractor.load()
+            shelf.load(choice)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the visitors' files are deleted
     with running(shelf, HOSTED if hosted else LOCAL, host=args.host, port=args.port, logins=logins) as (blocks, store):

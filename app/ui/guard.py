@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -25,7 +26,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = scope["path"].partition(API)[2] if scope["type"] == "http" else ""
         refusal = None
-        if route.startswith(CLOSED_ROUTES) or (route.startswith("file") and _is_url(route[len("file=") :])):
+        if route.startswith(CLOSED_ROUTES) or (route.startswith("file") and "://" in route):
             refusal = _refuse(403, "This server does not offer that.")
         elif route and scope["method"] == "POST":
             length = Headers(scope=scope).get("content-length", "")
@@ -37,7 +38,7 @@ class Guard:
                 refusal = _refuse(413, "The request is too large.")
             else:
                 body = await Request(scope, receive).body()
-                refusal, receive = _check_event(body), _replaying(body, receive)
+                refusal, receive = self._check_event(body), _replaying(body, receive)
         await (refusal or self.app)(scope, receive, send)
 
     def _check_upload(self, size_bytes: int) -> JSONResponse | None:
@@ -46,22 +47,19 @@ class Guard:
         self.store.used_bytes += size_bytes
         return None
 
+    def _check_event(self, body: bytes) -> JSONResponse | None:
+        """Gradio downloads a URL that an event gives as a file's path, in any input, before the handler sees it."""
+        try:
+            paths = [Path(path) for path in _paths(json.loads(body or "null")) if path and isinstance(path, str)]
+        except (ValueError, RecursionError):
+            return _refuse(400, "The request is not JSON.")
+        if all(path.is_relative_to(self.store.cache_folder) and ".." not in path.parts for path in paths):
+            return None
+        return _refuse(403, "This server reads no URL or path: upload the file itself.")
+
 
 def _refuse(status: int, reason: str) -> JSONResponse:
     return JSONResponse({"detail": reason}, status)
-
-
-def _is_url(path: object) -> bool:
-    return isinstance(path, str) and "://" in path
-
-
-def _check_event(body: bytes) -> JSONResponse | None:
-    """Gradio downloads whatever an event names as a file's path, in any input, before the handler sees it."""
-    try:
-        names_url = any(map(_is_url, _paths(json.loads(body or "null"))))
-    except (ValueError, RecursionError):
-        return _refuse(400, "The request is not JSON.")
-    return _refuse(403, "Upload the file itself: this server fetches no URL.") if names_url else None
 
 
 def _paths(value: object) -> Iterator[object]:

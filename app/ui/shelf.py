@@ -48,11 +48,12 @@ class Shelf:
 
     def method(self, choice: ModelChoice) -> Method:
         if choice.model != DEFAULT_MODEL:
-            choice = replace(choice, quality=self.usual.quality)  # a trained model has only one
+            # A trained model has one quality. It compares pairs on its device too, which a lent one does not allow.
+            choice = replace(choice, quality=self.usual.quality, device="cpu" if self._on_device else choice.device)
         with self._lock:
             if choice not in self._methods:
                 method = self._methods[choice] = load_method(choice)
-                if self._on_device:
+                if self._on_device and choice.model == DEFAULT_MODEL:
                     method.extractor.encode = self._on_device(method.extractor.encode)  # type: ignore[method-assign]
             return self._methods[choice]
 

@@ -1,0 +1,79 @@
+"""A visitor without a browser: it sends the page's own events over HTTP, as page.js does."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from secrets import token_hex
+from typing import Any
+
+import httpx
+
+PATIENCE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Reply:
+    first: list[Any]  # the outputs of the handler's first step
+    seconds: list[float]  # until each step
+    toasts: list[str]
+    succeeded: bool
+
+    @property
+    def html(self) -> str:
+        return "".join(output for output in self.first if isinstance(output, str))
+
+
+class PageClient:
+    def __init__(self, url: str) -> None:
+        self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False)
+        self.token, self.session = token_hex(16), token_hex(6)
+        config = self.http.get("config").raise_for_status().json()
+        self._ids = {part["props"].get("elem_id"): part["id"] for part in config["components"]}
+        self._events = config["dependencies"]
+
+    def upload(self, content: bytes) -> str:
+        """Returns its path on the server."""
+        sent = self.http.post("gradio_api/upload", files={"files": (token_hex(16), content)})
+        return str(sent.raise_for_status().json()[0])
+
+    def act(self, surface: str, action: str, uploads: Mapping[str, bytes] | None = None, **fields: Any) -> Reply:
+        """Use a control of the surface that has this id. `uploads` are files' contents by their names."""
+        if uploads:
+            fields["files"] = [{"name": name, "path": self.upload(content)} for name, content in uploads.items()]
+        return self.call(self._submit_event(surface), [self.token], {"action": action, **fields})
+
+    def send(self, surface: str, **fields: Any) -> str:
+        """Call an event that passes the queue, as the live camera does. Returns its first output."""
+        body = {"fn_index": self._submit_event(surface), "data": [self.token], "session_hash": self.session}
+        reply = self.http.post("gradio_api/run/predict", json=body | {"event_data": fields})
+        return str(reply.raise_for_status().json()["data"][0])
+
+    def _submit_event(self, surface: str) -> int:
+        (event,) = (event for event in self._events if [self._ids[surface], "submit"] in event["targets"])
+        return int(event["id"])
+
+    def refresh(self, surface: str) -> Reply:
+        """Have a surface drawn, as the page does after a change."""
+        drawing = (event for event in self._events if self._ids[surface] in event["outputs"])
+        event = next(event for event in drawing if event["targets"][0][1] == "change")
+        return self.call(event["id"], [self.token])
+
+    def join(self, event: int, data: list[Any], event_data: Any = None) -> httpx.Response:
+        body = {"fn_index": event, "data": data, "event_data": event_data, "session_hash": self.session}
+        return self.http.post("gradio_api/queue/join", json=body)
+
+    def call(self, event: int, data: list[Any], event_data: Any = None) -> Reply:
+        start = time.perf_counter()
+        self.join(event, data, event_data).raise_for_status()
+        outputs, seconds, toasts = [], [], []
+        with self.http.stream("GET", "gradio_api/queue/data", params={"session_hash": self.session}) as stream:
+            lines = (line for line in stream.iter_lines() if line.startswith("data:"))
+            for message in (json.loads(line.removeprefix("data:")) for line in lines):
+                if message["msg"] == "log":
+                    toasts.append(message["log"])
+                elif message["msg"] in ("process_generating", "process_completed"):
+                    outputs.append(message["output"].get("data") or [])
+                    seconds.append(time.perf_counter() - start)
+                    succeeded = message["success"]
+        return Reply(outputs[0], seconds, toasts, succeeded)

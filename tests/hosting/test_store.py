@@ -1,0 +1,104 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from secrets import token_hex
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
+
+from app.errors import InputError
+from app.recognition.loading import ModelChoice
+from app.ui.bounds import HOSTED
+from app.ui.guard import Guard
+from app.ui.shelf import Shelf
+from app.ui.store import EMPTY_HANDED_SECONDS, Store
+from app.ui.uploads import Upload
+from tests.support.worked import items, leaf, source
+
+
+@pytest.fixture
+def store(tmp_path, shelf):
+    return Store(tmp_path / "gradio", shelf, replace(HOSTED, visitors=2, jobs=1, visitor_bytes=10**6, total_bytes=1000))
+
+
+def test_an_idle_visitor_is_deleted_and_a_busy_one_is_not(store):
+    token = token_hex(16)
+    idle, busy = store.visitor(token), store.visitor(token_hex(16))
+    for visitor in (idle, busy):
+        visitor.add(items(leaf("oak")))
+        visitor.seen_at -= HOSTED.idle_seconds + 1
+    with busy.at_work():
+        store.sweep()
+    assert not idle.files.folder.exists() and busy.examples.items[0].source.path.exists()
+    assert not store.visitor(token).examples.items
+
+
+def test_unclaimed_uploads_are_swept(store):
+    old, new = (store.cache_folder / name / "file" for name in ("old", "new"))
+    for path in (old, new):
+        path.parent.mkdir(parents=True)
+        path.write_bytes(b"12345")
+    os.utime(old.parent, (0, 0))
+    store.sweep()
+    assert not old.exists() and new.exists() and store.used_bytes >= 5
+
+
+def test_a_full_server_says_so_and_evicts_nobody_s_work(store):
+    working, looking = store.visitor(token_hex(16)), store.visitor(token_hex(16))
+    working.add(items(leaf("oak")))
+    with pytest.raises(InputError, match="try again"):
+        store.visitor(token_hex(16))
+    for visitor in (working, looking):
+        visitor.seen_at -= EMPTY_HANDED_SECONDS + 1
+    store.visitor(token_hex(16))
+    store.sweep()
+    assert working.examples.items[0].source.path.exists()
+
+
+def test_a_long_job_holds_up_only_its_own_visitor(store):
+    slow, quick = store.visitor(token_hex(16)), store.visitor(token_hex(16))
+    quick.add(items(leaf("oak"), leaf("maple")))
+    slow.add(items(leaf("oak")))
+    started, release = threading.Event(), threading.Event()
+
+    def stall(examples):
+        started.set()
+        release.wait(120)
+        return examples
+
+    with ThreadPoolExecutor(1) as pool, slow.at_work():
+        job = pool.submit(slow.change, "stalling", stall)
+        started.wait(120)
+        with quick.at_work():
+            assert quick.answer(source(leaf("maple"))).prediction.label == "maple"
+        assert not job.done()
+        release.set()
+        with pytest.raises(InputError, match="wait"), slow.at_work():
+            pass
+
+
+def test_a_zip_is_refused_by_its_unpacked_size(store, tmp_path):
+    with ZipFile(tmp_path / "big.zip", "w", ZIP_DEFLATED) as archive:
+        archive.writestr("class/zeros.png", bytes(2 * 10**6))
+    files = store.visitor(token_hex(16)).files
+    with pytest.raises(InputError, match="limit"):
+        files.take_collection([Upload(tmp_path / "big.zip", "big.zip")], files.scratch("test"))
+    assert not list(files.folder.rglob("*.png"))
+
+
+def test_uploads_stop_when_the_disk_is_spoken_for(store):
+    http = TestClient(Guard(PlainTextResponse("stored"), store))
+    first, second = (http.post("/gradio_api/upload", content=bytes(600)) for _ in range(2))
+    assert first.text == "stored" and second.status_code == 507 and "try again" in second.text
+
+
+def test_hosted_visitors_share_no_description(tmp_path, monkeypatch):
+    monkeypatch.setenv("FEWSHOT_LENS_CACHE", str(tmp_path / "cache"))
+    store = Store(tmp_path / "gradio", Shelf(ModelChoice(), hosted=True), HOSTED)
+    one, other = store.visitor(token_hex(16)), store.visitor(token_hex(16))
+    described = one.describe(source(leaf("oak")))
+    assert one.describe(source(leaf("oak"))) is described is not other.describe(source(leaf("oak")))
+    assert not (tmp_path / "cache").exists()

@@ -1,0 +1,122 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from app.errors import InputError
+from app.media.source import Item
+from app.ui.example_set import ExampleSet, key_of
+from app.ui.recognise import classes, editor
+from app.ui.surface import Action
+from app.ui.visitor import UNDO_STEPS
+from tests.support.worked import action, items, leaf, source
+
+
+def labels(visitor):
+    return [item.label for item in visitor.examples.items]
+
+
+def test_examples_outlive_their_files(visitor, tmp_path):
+    copy = shutil.copyfile(leaf("oak"), tmp_path / "mine.jpg")
+    visitor.add([Item(source(copy), "oak"), *items(leaf("maple"))])
+    copy.unlink()
+    assert visitor.examples.items[0].source.path.read_bytes() == leaf("oak").read_bytes()
+    assert visitor.classifier().predict([visitor.describe(source(leaf("oak")))])[0].label == "oak"
+
+
+def test_each_change_is_one_step_of_undo(visitor):
+    visitor.add(items(leaf("oak"), leaf("maple")))
+    visitor.relabel(visitor.examples.items[:1], "birch")
+    visitor.remove(visitor.examples.items[1:])
+    assert (labels(visitor), visitor.last_change) == (["birch"], "removing maple-1.jpg")
+    for before in (["birch", "maple"], ["oak", "maple"], [], []):
+        visitor.undo()
+        assert labels(visitor) == before
+
+
+def test_a_removed_file_is_deleted_once_it_is_past_undo(visitor):
+    visitor.add(items(leaf("oak"), leaf("maple")))
+    oak, maple = visitor.examples.items
+    visitor.remove([oak])
+    assert oak.source.path.exists()
+    for _ in range(UNDO_STEPS):
+        visitor.change("adding a class", ExampleSet.with_class)
+    assert not oak.source.path.exists() and maple.source.path.exists()
+
+
+def test_bad_and_repeated_files_are_named_and_the_rest_go_on(visitor, tmp_path):
+    (tmp_path / "notes.jpg").write_text("not a picture")
+    visitor.add(items(leaf("oak")))
+    again = [Item(source(tmp_path / "notes.jpg"), "oak"), Item(source(leaf("oak")), "OAK"), *items(leaf("maple"))]
+    unreadable, repeated, contradictory = visitor.add([*again, Item(source(leaf("oak")), "maple")])
+    assert (
+        unreadable.startswith("notes.jpg") and "already has" in repeated and "both “oak” and “maple”" in contradictory
+    )
+    assert labels(visitor) == ["oak", "maple", "maple"]
+
+
+def test_a_set_that_cannot_be_read_replaces_nothing(visitor, tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    visitor.add(items(leaf("oak")))
+    assert visitor.add([Item(source(tmp_path / "empty.mp4"), "x")], first=lambda _: ExampleSet(classes=()))
+    assert labels(visitor) == ["oak"]
+
+
+def test_adding_one_example_describes_only_that_one(visitor, monkeypatch):
+    visitor.add(items(leaf("oak"), leaf("maple")))
+    before, describer, asked = visitor.classifier(), visitor.recogniser.describer, []
+    assert visitor.classifier() is before
+    describe = describer.describe
+    monkeypatch.setattr(describer, "describe", lambda sources: describe(asked.append(s.name) or s for s in sources))
+    visitor.add(items(leaf("birch")))
+    assert set(asked) == {"birch-1.jpg"} and visitor.classifier().support[:2] == before.support
+
+
+@pytest.mark.parametrize(
+    ("bound", "message"),
+    [({"examples": 1}, "2 examples"), ({"classes": 3}, "4 classes"), ({"visitor_bytes": 9}, "limit")],
+)
+def test_bounds_refuse_before_anything_changes(visitor, bound, message):
+    visitor.bounds = visitor.files.bounds = replace(visitor.bounds, **bound)
+    with pytest.raises(InputError, match=message):
+        visitor.add(items(leaf("oak"), leaf("maple")))
+    assert visitor.examples == ExampleSet()
+
+
+def test_class_names():
+    examples = ExampleSet(classes=()).adding(items(leaf("oak"), leaf("maple"))).described({"oak": " lobed\nleaf "})
+    renamed = examples.renamed("oak", "  Red   oak ")
+    assert (renamed.classes, renamed.descriptions) == (("Red oak", "maple"), {"Red oak": "lobed leaf"})
+    assert renamed.items[0].label == "Red oak" and renamed.with_class("red OAK") == renamed
+    for name in ("", "Maple", "x" * 201):
+        with pytest.raises(InputError):
+            examples.renamed("oak", name)
+    assert ExampleSet(classes=("Class 2",)).with_class().classes == ("Class 2", "Class 3")
+
+
+def test_scratch_folders_keep_only_the_latest(visitor):
+    folders = [visitor.files.scratch("tab", keep=2) for _ in range(3)]
+    assert [folder.exists() for folder in folders] == [False, True, True]
+
+
+def test_trim_and_rectangle(visitor):
+    visitor.add(items(action("wave")))
+
+    def edit(**fields):
+        usual = {"left": "0", "top": "0", "width": "100", "height": "100", "duration": "2", "start": "0", "end": "2"}
+        editor.change_example(
+            visitor, Action({"key": key_of(visitor.examples.items[0]), "label": "wave"} | usual | fields)
+        )
+        edited = visitor.examples.items[0].source
+        return edited.trim, edited.rectangle
+
+    assert edit(start="0.5", left="50", width="80") == ((0.5, 2), (0.5, 0, 0.5, 1))
+    for bad in ({"start": "2"}, {"start": "90", "end": "99"}, {"width": "nan"}, {"top": "100"}, {"left": None}):
+        with pytest.raises(InputError):
+            edit(**bad)
+    assert edit() == (None, None)
+
+
+def test_saving_needs_examples(visitor):
+    with pytest.raises(InputError, match="no examples"):
+        classes.save(visitor, Action({}))
