@@ -30,11 +30,12 @@ def _share(text: str) -> float:
     raise InputError(f"the sensitivity must be a number from 0 to 1, not {text}")
 
 
-def check_output_file(output: Path, inputs: Iterable[Path]) -> None:
+def check_output_file(output: Path, support: Path, inputs: Iterable[Path]) -> None:
     """Refuse, before any work is done, a file that cannot be written or is one of the inputs."""
     if output.is_dir():
         raise InputError(f"{output}: this is a folder; name a file to write")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    among_examples = output.resolve().is_relative_to(support.resolve())
+    if output.exists() and (among_examples or any(path.exists() and output.samefile(path) for path in inputs)):
         raise InputError(f"{output}: this is one of the inputs; name another file to write")
 
 

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     problems: list[InputError] = []
     with scratch_folder() as scratch:
         sources = _list_sources(args.queries, scratch, problems)
-        _check_outputs(args, [args.support, *args.queries], sources)
+        _check_outputs(args, sources)
         if sources:
             recogniser = recogniser_for(args)
             classifier = learn_support(recogniser, args.support, scratch)
@@ -80,13 +80,13 @@ def _is_zip(path: Path | None) -> bool:
     return path is not None and path.suffix.lower() == ".zip"
 
 
-def _check_outputs(args: argparse.Namespace, named: list[Path], sources: list[Source]) -> None:
+def _check_outputs(args: argparse.Namespace, sources: list[Source]) -> None:
     if args.csv:
-        check_output_file(args.csv, [*named, *(source.path for source in sources)])
+        check_output_file(args.csv, args.support, [*args.queries, *(source.path for source in sources)])
     if _is_zip(args.sort_into) and args.sort_into.exists():
         raise InputError(f"{args.sort_into}: it exists already; name a new zip")
     for folder in filter(None, (args.sort_into, args.explain)):
-        check_output_folder(folder, named)
+        check_output_folder(folder, [args.support, *args.queries])
 
 
 def _filed(answers: Iterable[Answer], classifier: Classifier, args: argparse.Namespace) -> Iterator[Answer]:

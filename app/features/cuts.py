@@ -56,7 +56,7 @@ def frames_by_shot(footage: Footage) -> Iterator[ShotFrame]:
     waiting: deque[tuple[float, float, Frame]] = deque()
     shot, previous = 0, None
     for number, frame in enumerate(chain(footage.frames(indices), [None] * NEIGHBOURS)):
-        small = frame and frame.rgb(CUT_SIDE)
+        small = frame.rgb(CUT_SIDE) if frame else None
         changes.append(0.0 if small is None or previous is None else change(previous, small))
         previous = small
         if frame:

@@ -6,9 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from app.features.describer import Extractor
 from app.features.description import Description
 from app.features.extractor import DefaultExtractor
+from app.features.glimpses import Glimpses, Movement
 from app.features.sharing import SharedGlimpses, SharedViews
 from app.features.windows import Window, slide
 from app.media.footage import Footage
@@ -17,12 +20,14 @@ from app.media.source import Trim
 T = TypeVar("T")
 
 WINDOWS_AHEAD = 8
+QUIET_SHARE = 0.25  # of a window's RMS speed
 
 
 @dataclass(frozen=True)
 class Stretch:
     trim: Trim
     description: Description
+    lively: Trim | None = None  # the stretch without its quiet start and end, where its movement is known
 
 
 def describe_windows(
@@ -31,7 +36,15 @@ def describe_windows(
     """In one pass and constant memory. Closing the iterator stops the work."""
     prepare, encode = _steps_of(extractor)
     for trim, prepared in _ahead((window.trim, prepare(window)) for window in slide(footage, lengths_seconds)):
-        yield Stretch(trim, encode(prepared))
+        movement = prepared.movement if isinstance(prepared, Glimpses) else None
+        yield Stretch(trim, encode(prepared), _lively(trim, movement) if movement else None)
+
+
+def _lively(trim: Trim, movement: Movement) -> Trim:
+    """A window is recognised even if its action fills only a part of it: this is that part."""
+    moving = np.flatnonzero(np.square(movement.flow).mean(axis=(1, 2, 3)) > QUIET_SHARE**2)
+    edges = [trim[0], *(trim[0] + movement.seconds).tolist(), trim[1]]
+    return (edges[moving[0]], edges[moving[-1] + 2]) if len(moving) else trim
 
 
 def _steps_of(extractor: Extractor[Any]) -> tuple[Callable[[Window], Any], Callable[[Any], Description]]:

@@ -1,7 +1,8 @@
 """A file's answer. A clip that is much longer than the examples is judged by its best stretch."""
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,11 +14,12 @@ from app.features.scanning import Stretch, describe_windows
 from app.features.windows import MIN_SHOT_SHARE
 from app.media.reader import open_footage
 from app.media.source import Source, Trim
-from app.recognition.durations import Durations
+from app.recognition.durations import Durations, window_lengths
 from app.recognition.method import DEFAULT_SENSITIVITY, Classifier, Prediction
 
 # Clips of one action differ in length several times over, so length alone is a late sign that a clip holds more.
-CUTS_MATTER_FROM = 1.5  # times the typical example
+DOUBTED_FROM, ALWAYS_FROM = 1.2, 2.0  # times the typical example: from these, cuts are looked for
+SURE = 0.9  # between the two, an answer this strong stands
 LONG_FROM_LONGEST, LONG_FROM_TYPICAL = 2.0, 5.0  # an unbroken shot is searched from either
 MAX_WHOLE_SHOTS = 8
 REMEMBERED_WINDOW_LENGTHS = 16  # the windows of a longer clip would fill the memory
@@ -48,9 +50,19 @@ def part_of(source: Source, trim: Trim) -> Source:
 class Answerer:
     """The one way from a query's file to its Answer, for the commands, the page and the HTTP endpoint."""
 
-    def __init__(self, describer: Describer, *, remember: int | None = 0) -> None:
-        """It keeps the stretches of the last `remember` long queries, or with None of all, for other classifiers."""
-        self.describer = describer
+    def __init__(
+        self,
+        describer: Describer,
+        *,
+        remember: int | None = 0,
+        on_progress: Callable[[float], object] = lambda share: None,
+    ) -> None:
+        """It keeps the stretches of the last `remember` long queries, or with None of all, for other classifiers.
+
+        `on_progress` is told what share of a long query has been scanned.
+        """
+        self.describer, self.on_progress = describer, on_progress
+        self._best_stretch = functools.lru_cache(1)(self._search)  # a page asks again at each change of a setting
         keep = functools.lru_cache(remember)
         self._shots = keep(lambda source: find_shots(open_footage(source)))
         self._whole_shots = keep(lambda source, shots: [self._stretch(source, shot) for shot in shots])
@@ -78,30 +90,37 @@ class Answerer:
         sensitivity: float = DEFAULT_SENSITIVITY,
     ) -> list[Answer]:
         """For files that are described already. Each is answered on its own."""
-        durations = Durations.of(classifier)
-        stretches = [durations and self._best_stretch(classifier, durations, *query) for query in queries]
-        judged = [
-            (part_of(source, best.trim), best.description) if best else (source, description)
-            for (source, description), best in zip(queries, stretches, strict=True)
-        ]
-        predictions = classifier.predict([description for _, description in judged], sensitivity=sensitivity)
-        return [
-            Answer(source, description, prediction, source.trim if best else None)
-            for (source, description), prediction, best in zip(judged, predictions, stretches, strict=True)
-        ]
+        predictions = classifier.predict([description for _, description in queries], sensitivity=sensitivity)
+        answers = [Answer(*query, prediction) for query, prediction in zip(queries, predictions, strict=True)]
+        if durations := Durations.of(classifier):
+            long = [index for index, whole in enumerate(answers) if _may_hold_more(classifier, durations, whole)]
+            with ThreadPoolExecutor() as pool:
+                shots = list(pool.map(functools.partial(self._usable_shots, durations), [answers[i] for i in long]))
+            for index, usable in zip(long, shots, strict=True):
+                source, whole = queries[index]
+                if best := self._best_stretch(classifier, source, whole.duration_seconds, usable):
+                    (prediction,) = classifier.predict([best.description], sensitivity=sensitivity)
+                    part = part_of(source, best.trim)
+                    answers[index] = Answer(part, best.description, prediction, part.trim)
+        return answers
 
-    def _best_stretch(
-        self, classifier: Classifier, durations: Durations, source: Source, whole: Description
-    ) -> Stretch | None:
-        """None for an ordinary query."""
-        if whole.duration_seconds <= CUTS_MATTER_FROM * durations.typical or whole in classifier.support:
+    def _usable_shots(self, durations: Durations, whole: Answer) -> tuple[Trim, ...] | None:
+        """The clip's shots, if they are few and each could be an ordinary query. None where it needs a scan."""
+        longest = min(LONG_FROM_LONGEST * durations.longest, LONG_FROM_TYPICAL * durations.typical)
+        if whole.description.duration_seconds > MAX_WHOLE_SHOTS * longest:
             return None
-        lengths, shots = durations.window_lengths, self._shots(source)
-        longest_ordinary = min(LONG_FROM_LONGEST * durations.longest, LONG_FROM_TYPICAL * durations.typical)
-        shots = tuple((start, end) for start, end in shots if end - start >= MIN_SHOT_SHARE * lengths[0])
-        if len(shots) <= MAX_WHOLE_SHOTS and all(end - start <= longest_ordinary for start, end in shots):
+        shortest = MIN_SHOT_SHARE * durations.window_lengths[0]
+        shots = tuple((start, end) for start, end in self._shots(whole.source) if end - start >= shortest)
+        return shots if len(shots) <= MAX_WHOLE_SHOTS and all(b - a <= longest for a, b in shots) else None
+
+    def _search(
+        self, classifier: Classifier, source: Source, duration_seconds: float, shots: tuple[Trim, ...] | None
+    ) -> Stretch | None:
+        """None where the clip is one ordinary shot after all."""
+        if shots is not None:
             return _best(classifier, self._whole_shots(source, shots)) if len(shots) > 1 else None
-        few = whole.duration_seconds <= REMEMBERED_WINDOW_LENGTHS * lengths[0]
+        lengths = window_lengths(classifier)
+        few = duration_seconds <= REMEMBERED_WINDOW_LENGTHS * lengths[0]
         best = _best(classifier, (self._windows if few else self._scan)(source, lengths))
         return best and self._stretch(source, best.trim)
 
@@ -109,12 +128,24 @@ class Answerer:
         return Stretch(trim, self.describer.describe_one(part_of(source, trim)))
 
     def _scan(self, source: Source, lengths: Sequence[float]) -> Iterator[Stretch]:
-        return describe_windows(self.describer.extractor, open_footage(source), lengths)
+        footage, reached = open_footage(source), 0.0
+        for window in describe_windows(self.describer.extractor, footage, lengths):
+            reached = max(reached, window.trim[1])
+            self.on_progress(reached / footage.duration_seconds)
+            yield window
+
+
+def _may_hold_more(classifier: Classifier, durations: Durations, whole: Answer) -> bool:
+    """Whether a query is worth the second decoding that finding its cuts takes."""
+    times = whole.description.duration_seconds / durations.typical
+    if times <= DOUBTED_FROM or whole.description in classifier.support:
+        return False
+    return times > ALWAYS_FROM or _strength(whole.prediction) < SURE
+
+
+def _strength(prediction: Prediction) -> float:
+    return prediction.familiarity * prediction.probability
 
 
 def _best(classifier: Classifier, stretches: Iterable[Stretch]) -> Stretch | None:
-    def strength(stretch: Stretch) -> float:
-        (prediction,) = classifier.predict([stretch.description])
-        return prediction.familiarity * prediction.probability
-
-    return max(stretches, key=strength, default=None)
+    return max(stretches, key=lambda stretch: _strength(classifier.predict([stretch.description])[0]), default=None)

@@ -35,5 +35,5 @@ class Scan:
     def judge(self, windows: Iterable[Stretch]) -> Iterator[float]:
         """After each window, how many seconds of the recording have been reached."""
         for window in windows:
-            self.timeline.add(window.trim, self.classifier.predict([window.description])[0])
+            self.timeline.add(window.trim, self.classifier.predict([window.description])[0], window.lively)
             yield self.timeline.reached_seconds

@@ -42,12 +42,17 @@ class Timeline:
         self._sums = np.zeros((self.ticks, len(classes)), np.float32)
         self._counts = np.zeros((self.ticks, 1), np.float32)
 
-    def add(self, trim: Trim, prediction: Prediction) -> None:
-        covered = slice(*(round(seconds / self.duration_seconds * self.ticks) for seconds in trim))
+    def add(self, trim: Trim, prediction: Prediction, lively: Trim | None = None) -> None:
+        """A window. Outside its `lively` part, it counts as "none of these"."""
         familiarity = max(prediction.familiarity, 1e-12)  # so that even an unfamiliar stretch has a likeliest class
-        self._sums[covered] += [familiarity * prediction.probabilities[label] for label in self.classes]
-        self._counts[covered] += 1
+        self._sums[self._ticks(lively or trim)] += [
+            familiarity * prediction.probabilities[label] for label in self.classes
+        ]
+        self._counts[self._ticks(trim)] += 1
         self.reached_seconds = max(self.reached_seconds, trim[1])
+
+    def _ticks(self, trim: Trim) -> slice:
+        return slice(*(round(seconds / self.duration_seconds * self.ticks) for seconds in trim))
 
     @property
     def presence(self) -> np.ndarray:
@@ -57,7 +62,7 @@ class Timeline:
     def segments(self, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Segment]:
         """In order of time, without overlap. What matches no class is in none of them."""
         presence = self.presence
-        familiar = (presence.sum(1) >= sensitivity) & (self._counts[:, 0] > 0)
+        familiar = (presence.sum(1) >= sensitivity) & presence.any(1)
         runs = _runs(np.where(familiar, presence.argmax(1), NOTHING))
         return [
             Segment(

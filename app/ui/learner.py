@@ -1,6 +1,7 @@
 """One model's Classifier for a visitor's examples, kept up to date with as little work as possible."""
 
 import threading
+from functools import partial
 
 from app.errors import InputError
 from app.features.description import Description
@@ -9,7 +10,7 @@ from app.recognition.answers import Answerer
 from app.recognition.method import Classifier, Example
 from app.recognition.recogniser import Recogniser
 from app.ui.example_set import ExampleSet
-from app.ui.messages import tracked
+from app.ui.messages import tracked, working
 
 COMPARED_AT_ONCE = 100  # examples between two signs of progress
 
@@ -17,7 +18,9 @@ COMPARED_AT_ONCE = 100  # examples between two signs of progress
 class Learner:
     def __init__(self, recogniser: Recogniser) -> None:
         self.recogniser = recogniser
-        self.answerer = Answerer(recogniser.describer, remember=1)
+        self.answerer = Answerer(
+            recogniser.describer, remember=1, on_progress=partial(working, "Finding the best stretch")
+        )
         self._described: dict[Source, Description] = {}
         self._fitted: tuple[object, Classifier] | None = None
         self._lock = threading.Lock()

@@ -68,7 +68,7 @@ class FindTab:
         with visitor.files.temporary() as folder:
             (source,) = visitor.files.take(action.uploads[:1], folder)
             open_recording(source)
-            path = shutil.move(source.path, visitor.files.scratch("recording", keep=2) / source.path.name)
+            path = source.path.replace(visitor.files.scratch("recording", keep=2) / source.path.name)
         yield from self._open(visitor, replace(source, path=path))
 
     def open_sample(self, visitor: Visitor, action: Action) -> Iterator[Updates]:

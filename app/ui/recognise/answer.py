@@ -73,7 +73,7 @@ class AnswerPanel:
         judged = visitor.answer(source) if visitor.examples.can_answer else None
         shown = judged.source if judged else source
         query = Query.of(shown, judged.description if judged else visitor.describe(source))
-        answer = judged and _answer(visitor, query, judged.prediction, judged.stretch)
+        answer = _answer(visitor, query, judged.prediction, judged.stretch) if judged else None
         view = View(source, data_url(thumbnail(query.footage, POSTER_SIDE)), answer=answer)
         yield {self.view: _card(visitor, replace(view, evidence_due=True))}
 
