@@ -1,4 +1,4 @@
-"""The default method's cues: what each compares, and how far it is trusted before the examples have their say."""
+"""The default method's cues: the ways in which it compares two files."""
 
 from dataclasses import dataclass
 
@@ -12,10 +12,8 @@ from app.recognition.similarities import Cue
 
 
 @dataclass(frozen=True)
-class WeightedCue(Cue):
-    kind: str
-    for_stills: float
-    for_clips: float
+class KindOfCue(Cue):
+    kind: str  # as an Explanation has it
 
 
 def cosine(vector: Tensor, others: list[Tensor]) -> Tensor:
@@ -26,11 +24,12 @@ def closeness(vector: Tensor, others: list[Tensor]) -> Tensor:
     return (-(torch.stack(others) - vector).square().sum(1) / 2).exp()
 
 
-CUES = [
-    WeightedCue("picture regions", lambda d: d.picture, compare_regions, APPEARANCE, 1.0, 0.1),
-    WeightedCue("whole picture", lambda d: d.picture and d.picture.pooled, cosine, APPEARANCE, 0.4, 0.2),
-    WeightedCue("colour", lambda d: d.colour, cosine, APPEARANCE, 0.2, 0.02),
-    WeightedCue("subject regions", lambda d: d.subject, compare_regions, APPEARANCE, 0.0, 1.0),
-    WeightedCue("movement", lambda d: d.motion, compare_motion, MOTION, 0.0, 0.6),
-    WeightedCue("pace", lambda d: d.pace, closeness, MOTION, 0.0, 0.1),
-]
+PICTURE_REGIONS = KindOfCue("picture regions", lambda d: d.picture, compare_regions, APPEARANCE)
+WHOLE_PICTURE = KindOfCue("whole picture", lambda d: d.picture and d.picture.pooled, cosine, APPEARANCE)
+COLOUR = KindOfCue("colour", lambda d: d.colour, cosine, APPEARANCE)
+SUBJECT_REGIONS = KindOfCue("moving regions", lambda d: d.subject, compare_regions, APPEARANCE)
+MOVEMENT = KindOfCue("movement", lambda d: d.motion, compare_motion, MOTION)
+PACE = KindOfCue("pace", lambda d: d.pace, closeness, MOTION)
+SECOND_LOOK = KindOfCue("second look", lambda d: d.meaning, cosine, APPEARANCE)
+
+CUES = [PICTURE_REGIONS, WHOLE_PICTURE, COLOUR, SUBJECT_REGIONS, MOVEMENT, PACE, SECOND_LOOK]

@@ -1,21 +1,25 @@
 """The default method: SAML's regions and Manta's motion, fused by ridge regression."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from app.features.description import Description
 from app.features.extractor import DefaultExtractor
 from app.recognition.alignment import motion_evidence
-from app.recognition.cues import CUES
+from app.recognition.constants import CLIPS, STILLS, Profile, profile
+from app.recognition.cues import CUES, PICTURE_REGIONS, SUBJECT_REGIONS
 from app.recognition.evidence import Evidence
-from app.recognition.explanation import SIZES, Explanation, Term
+from app.recognition.explanation import NAMES, SIZES, Explanation, Term
 from app.recognition.method import Classifier, Example, Method, Verdicts
+from app.recognition.names import NameReader
 from app.recognition.regions import region_evidence
 from app.recognition.similarities import Similarities
-from models import ridge
+from models import confidence, ridge
 
 
 class DefaultMethod(Method):
@@ -23,6 +27,7 @@ class DefaultMethod(Method):
 
     def __init__(self, extractor: DefaultExtractor) -> None:
         self.extractor = extractor
+        self.reader = NameReader(extractor.siglip) if extractor.second_look else None
 
     def similarities(self) -> Similarities:
         return Similarities(CUES)
@@ -30,58 +35,154 @@ class DefaultMethod(Method):
     def fit(
         self, examples: Sequence[Example], similarities: Similarities, class_descriptions: Mapping[str, str]
     ) -> Classifier:
-        return RidgeClassifier(examples, similarities)
+        return RidgeClassifier(examples, similarities, self.reader, class_descriptions)
 
 
-class RidgeClassifier(Classifier):
-    def __init__(self, examples: Sequence[Example], similarities: Similarities) -> None:
-        super().__init__(examples)
-        self.similarities = similarities
-        self.kernels = similarities.table(self.support, self.support).double()
-        moving = any(d.motion for d in self.support)
-        self.trust = torch.tensor([cue.for_clips if moving else cue.for_stills for cue in CUES]).double()
-        self.used = self.trust > 0
+@dataclass(frozen=True)
+class Fusion:
+    """The ridge for one kind of query: an image has no use for the examples' motion."""
+
+    profile: Profile
+    kernels: Tensor  # (the profile's cues, examples, examples)
+    names_of: Callable[[Sequence[Description]], Tensor]  # files to (files, labels) cosines with the class names
+    names: Tensor  # (examples, labels) those of the examples
+    y: Tensor  # (examples, labels) one-hot
 
     @cached_property
     def fit(self) -> ridge.Fit:
-        return ridge.fit(self.kernels[self.used], self.targets, self.trust[self.used])
+        return ridge.fit(self.kernels, self.names, self.y, self.profile.recipe)
+
+    def calibrate(self, scores: Tensor, similarities: Tensor) -> tuple[Tensor, Tensor]:
+        """Each query's gain, from scores to logits, and its familiarity."""
+        blend, calibration = self.fit.blend, self.profile.calibration
+        signs = confidence.signs(scores, ridge.distances(similarities, blend.scales), self.kernels, self.y, blend)
+        familiarity = confidence.familiarity_logit(signs, self.y.shape[1], calibration).sigmoid()
+        return confidence.gain(signs, calibration), familiarity
+
+
+class RidgeClassifier(Classifier):
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        similarities: Similarities,
+        reader: NameReader | None,
+        class_descriptions: Mapping[str, str],
+    ) -> None:
+        super().__init__(examples)
+        self.similarities, self.reader, self.class_descriptions = similarities, reader, dict(class_descriptions)
+        self.kernels = similarities.table(self.support, self.support)
+        self._moving_classes = len({example.label for example in examples if example.description.motion})
+        self._has_frozen = any(file.is_clip and not file.motion for file in self.support)
+        self._has_blank = any(file.blank for file in self.support)
+        self._fusions: dict[tuple[bool, bool], Fusion] = {}
 
     def judge(self, queries: Sequence[Description]) -> Verdicts:
-        scores = self.fit.scores(self.similarities.table(queries, self.support).double()[self.used])
-        return Verdicts(10 * scores, (20 * (scores.amax(1) - 0.2)).sigmoid())
+        table = self.similarities.table(queries, self.support)
+        logits, familiarity = torch.empty(len(queries), len(self.labels)), torch.empty(len(queries))
+        for fusion, rows in self._by_fusion(queries):
+            similarities = table[fusion.profile.cues][:, rows]
+            scores = fusion.fit.scores(similarities, fusion.names_of([queries[row] for row in rows]))
+            gain, familiarity[rows] = fusion.calibrate(scores, similarities)
+            logits[rows] = gain[:, None] * scores
+        seen = torch.tensor([not self._is_empty(query) for query in queries])
+        return Verdicts(logits * seen[:, None], familiarity * seen)
 
     def judge_left_out(self) -> Verdicts:
-        scores = ridge.left_out_scores(self.kernels[self.used], self.targets, self.trust[self.used])
-        return Verdicts(10 * scores, (20 * (scores.amax(1) - 0.2)).sigmoid())
+        count = len(self.support)
+        logits, familiarity = torch.empty(count, len(self.labels)), torch.empty(count)
+        for fusion, rows in self._by_fusion(self.support):
+            scores = ridge.left_out_scores(fusion.kernels, fusion.names, fusion.y, fusion.profile.recipe)[rows]
+            others = fusion.kernels.masked_fill(torch.eye(count, dtype=torch.bool), torch.nan)[:, rows]
+            gain, familiarity[rows] = fusion.calibrate(scores, others)
+            logits[rows] = (gain[:, None] * scores).masked_fill((fusion.y.sum(0) == fusion.y)[rows], -torch.inf)
+        return Verdicts(logits, familiarity)
 
     def similarity(self, rows: Sequence[Description], columns: Sequence[Description]) -> Tensor:
-        table = self.similarities.table(rows, columns)[self.used]
-        scales = self.fit.scales.float()[:, None, None]
-        return (scales * table).nansum(0) / (scales * ~table.isnan()).sum(0)
+        table, result = self.similarities.table(rows, columns), torch.empty(len(rows), len(columns))
+        for fusion, chosen in self._by_fusion(rows):
+            result[chosen] = 1 - ridge.distances(table[fusion.profile.cues][:, chosen], fusion.fit.blend.scales)
+        return result
 
     def explain(self, query: Description, label: str, rival: str | None) -> Explanation:
-        if rival is None:
-            return Explanation(label, None, [], [])
-        ours, theirs = self.labels.index(label), self.labels.index(rival)
-        table = self.similarities.table([query], self.support).double()[self.used, 0]
-        weights = 10 * (self.fit.weights[..., ours] - self.fit.weights[..., theirs])
-        terms = [Term(SIZES, "prior", None, 10 * float(self.fit.bias[ours] - self.fit.bias[theirs]))]
-        cues = [cue for cue, used in zip(CUES, self.used, strict=True) if used]
-        for cue, weight, row, mean in zip(cues, weights, table, self.fit.means, strict=True):
-            (has,) = (~row.isnan()).nonzero(as_tuple=True)
-            terms.append(Term(cue.kind, cue.name, None, -float(weight[has] @ mean[has])))
-            terms += [Term(cue.kind, cue.name, i, float(weight[i]), float(row[i])) for i in has.tolist()]
-        return Explanation(label, rival, terms, [])
+        if rival is None or self._is_empty(query):
+            return Explanation(label, rival, [], self._notes(query))
+        ((fusion, _),) = self._by_fusion([query])
+        fit, names = fusion.fit, fusion.names_of([query])
+        table = self.similarities.table([query], self.support)[fusion.profile.cues]
+        gain, _ = fusion.calibrate(fit.scores(table, names), table)
+
+        def margin(by_label: Tensor) -> Tensor:
+            return gain[0] * (by_label[..., self.labels.index(label)] - by_label[..., self.labels.index(rival)])
+
+        terms = [Term(SIZES, SIZES, None, float(margin(fit.bias)))] if fit.bias.abs().max() > 1e-6 else []
+        if self.reader:
+            terms.append(Term(NAMES, NAMES, None, float(margin(fit.name_scores(names)))))
+        for index, weights, row, means in zip(
+            fusion.profile.cues, margin(fit.weights), table[:, 0], fit.means, strict=True
+        ):
+            cue, has = CUES[index], (~row.isnan()).nonzero()[:, 0]
+            # Each similarity is measured from the example's usual one, which folds the constant into the terms.
+            above_usual = (row - means)[has].tolist()
+            terms += [
+                Term(cue.kind, cue.name, *term)
+                for term in zip(has.tolist(), weights[has].tolist(), above_usual, strict=True)
+            ]
+        return Explanation(label, rival, terms, self._notes(query))
 
     def evidence(self, query: Description, example: Description) -> Evidence:
         if query.subject and example.subject and query.motion and example.motion:
-            regions = region_evidence(query.subject, example.subject)
-            return Evidence(regions, motion_evidence(query.motion, example.motion))
-        assert query.picture and example.picture
-        return Evidence(region_evidence(query.picture, example.picture), None, _why_still(query, example))
+            motion = motion_evidence(query.motion, example.motion)
+            return Evidence(region_evidence(query.subject, example.subject), motion)
+        assert query.picture and example.picture  # this method describes every file's picture
+        still, who = (query, "query") if query.motion is None else (example, "example")
+        why = f"{_why_still(still, who)}, so there is no motion to line up in time: appearance alone was compared."
+        return Evidence(region_evidence(query.picture, example.picture), None, why)
+
+    def _is_empty(self, query: Description) -> bool:
+        """A blank query is "none of these", unless blank pictures are among the examples."""
+        return query.blank and not self._has_blank
+
+    def _uses_motion(self, query: Description) -> bool:
+        return query.motion is not None and self._moving_classes >= min(2, len(self.labels))
+
+    def _by_fusion(self, queries: Sequence[Description]) -> list[tuple[Fusion, list[int]]]:
+        kinds: dict[tuple[bool, bool], list[int]] = {}
+        for row, query in enumerate(queries):
+            kinds.setdefault((self._uses_motion(query), query.is_clip and self._has_frozen), []).append(row)
+        for kind in kinds.keys() - self._fusions.keys():
+            self._fusions[kind] = self._fuse(*kind)
+        return [(self._fusions[kind], rows) for kind, rows in kinds.items()]
+
+    def _fuse(self, moving: bool, stillness_counts: bool) -> Fusion:
+        chosen = profile("best" if self.reader else "fast", CLIPS if moving else STILLS)
+        if moving and not all(file.motion for file in self.support):  # the still examples need regions of their own
+            chosen = chosen.with_cue(CUES.index(PICTURE_REGIONS), trusted_as=CUES.index(SUBJECT_REGIONS))
+        elif stillness_counts and not moving:
+            chosen = chosen.with_pace()
+
+        def names_of(files: Sequence[Description]) -> Tensor:
+            if self.reader is None:
+                return torch.zeros(len(files), len(self.labels))
+            return self.reader.cosines(files, self.labels, self.class_descriptions, moving=moving)
+
+        y = F.one_hot(self.targets).float()
+        return Fusion(chosen, self.kernels[chosen.cues], names_of, names_of(self.support), y)
+
+    def _notes(self, query: Description) -> list[str]:
+        if self._is_empty(query):
+            return ["The query is one flat colour, so there is nothing to recognise."]
+        stills = sum(file.motion is None for file in self.support)
+        if self._uses_motion(query):
+            counted = f"{stills} of the examples {'is' if stills == 1 else 'are'} still"
+            return [f"{counted}, and compared by appearance alone."] if stills else []
+        if query.motion:
+            return ["Too few classes have a moving example, so the clip's middle frame was compared by appearance."]
+        if stills < len(self.support) or query.is_clip:
+            return [
+                f"{_why_still(query, 'query')}, so it was compared by appearance, with the middle frame of any clip."
+            ]
+        return []
 
 
-def _why_still(query: Description, example: Description) -> str:
-    who, still = ("query", query) if query.motion is None else ("example", example)
-    cause = f"Nothing moves in the {who}" if still.is_clip else f"The {who} is a still image"
-    return f"{cause}, so there is no motion to line up in time. The two were compared by appearance alone."
+def _why_still(file: Description, who: str) -> str:
+    return f"Nothing moves in the {who}" if file.is_clip else f"The {who} is a still image"

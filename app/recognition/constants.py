@@ -1,0 +1,50 @@
+"""The default method's constants, as `python -m benchmarks.tune` chooses them."""
+
+import functools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from app.recognition.cues import COLOUR, CUES, PACE
+from models.confidence import Calibration
+from models.ridge import Recipe
+
+FILE = Path(__file__).with_name("constants.json")
+STILLS, CLIPS = "stills", "clips"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How to fuse and calibrate one kind of task."""
+
+    cues: list[int]  # indices into CUES, in the order of `recipe.trust`
+    recipe: Recipe
+    calibration: Calibration
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Profile":
+        names = [cue.name for cue in CUES]
+        values = data | {"trust": list(data["trust"].values())}
+        recipe, calibration = ([torch.tensor(values[name]) for name in kind._fields] for kind in (Recipe, Calibration))
+        return cls([names.index(name) for name in data["trust"]], Recipe(*recipe), Calibration(*calibration))
+
+    def to_json(self) -> dict[str, Any]:
+        tensors = self.recipe._asdict() | self.calibration._asdict()
+        data = {name: tensor.double().round(decimals=3).tolist() for name, tensor in tensors.items()}
+        return data | {"trust": {CUES[cue].name: trust for cue, trust in zip(self.cues, data["trust"], strict=True)}}
+
+    def with_cue(self, cue: int, *, trusted_as: int) -> "Profile":
+        trust = torch.cat([self.recipe.trust, self.recipe.trust[self.cues.index(trusted_as), None]])
+        return Profile([*self.cues, cue], self.recipe._replace(trust=trust), self.calibration)
+
+    def with_pace(self) -> "Profile":
+        """For stills among which keeping still is itself a class."""
+        return self.with_cue(CUES.index(PACE), trusted_as=CUES.index(COLOUR))
+
+
+@functools.cache
+def profile(quality: str, kind: str) -> Profile:
+    return Profile.from_json(json.loads(FILE.read_bytes())[quality][kind])

@@ -1,0 +1,70 @@
+"""Ridge scores to calibrated logits, and to the chance that a query belongs to any class at all.
+
+Both are linear in a few signs of how hard the task is, most of them ratios of distances within the support set, so that
+they carry over to other data, numbers of classes and backbones. Batched as in `ridge`.
+"""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from models.ridge import Blend, distances, experience, mean_distances
+
+NEAR = 0.03  # added to every distance: below it, two files are the same for all purposes
+SIGNS = (
+    "constant",
+    "experience",
+    "1 / classes",
+    "spread",
+    "looseness",
+    "top score",
+    "lead",
+    "nearest example",
+    "nearest example, with experience",
+    "all examples",
+    "names",
+)
+
+
+class Calibration(NamedTuple):
+    """Weights of the SIGNS."""
+
+    gain: Tensor  # to the log of the factor between scores and logits
+    familiarity: Tensor  # to log-odds; 0 is where about one in ten good queries is turned away
+    one_class: Tensor  # the same, where there is no other class to measure distances against
+
+
+def signs(scores: Tensor, query_distances: Tensor, kernels: Tensor, y: Tensor, mix: Blend) -> Tensor:
+    """(..., queries, SIGNS) from (..., queries, classes) scores and (..., queries, n) distances, NaN to skip one."""
+    known, classes = experience(y), y.shape[1]
+    within, between = (mean[..., None] + NEAR for mean in mean_distances(distances(kernels, mix.scales), y))
+    unit = between if classes > 1 else torch.ones_like(between)
+    floor = -1.5 if classes > 1 else -torch.inf  # ratios beyond those that the weights were chosen on count no further
+    best, second = F.pad(scores, (0, 1), value=-1).topk(2).values.unbind(-1)
+    apart = query_distances + NEAR
+    nearest = (apart.nan_to_num(torch.inf).amin(-1) / unit).log().clamp(min=floor)
+    columns = [
+        1,
+        known,
+        1 / classes,
+        unit.log(),
+        known * (within / unit).log().clamp(min=floor),
+        best.clamp(max=0.6),
+        (best - second).clamp(max=0.6),
+        nearest,
+        known * nearest,
+        (apart.nanmean(-1) / unit).log().clamp(min=floor / 3),
+        mix.name_scale[..., None] / 10,
+    ]
+    return torch.stack([column + torch.zeros_like(best) for column in columns], -1)
+
+
+def gain(evidence: Tensor, calibration: Calibration) -> Tensor:
+    """(..., queries) what each query's scores are multiplied by to give logits."""
+    return (evidence @ calibration.gain).exp()
+
+
+def familiarity_logit(evidence: Tensor, classes: int, calibration: Calibration) -> Tensor:
+    return evidence @ (calibration.familiarity if classes > 1 else calibration.one_class)
