@@ -19,7 +19,7 @@ class Audits:
 
     @property
     def count(self) -> int:
-        return sum(map(len, (self.suspects, self.outliers, self.duplicates, self.confused))) + bool(self.shortcut)
+        return len([*self.suspects, *self.outliers, *self.duplicates, *self.confused]) + bool(self.shortcut)
 
 
 def audit(study: Study, sketches: Sketches, track: Track = untracked) -> Audits:

@@ -93,7 +93,7 @@ def _scatter_shapes(picture: np.ndarray, count: int, seed: int, *, clear: float 
     while count:
         place, reach, colour = rng.random(2), rng.uniform(-0.1, 0.1, 2) * min(width, height), rng.integers(0, 256, 3)
         if np.abs(place - 0.5).max() >= clear / 2:
-            start, end = (np.int32(place * (width, height) + sign * reach).tolist() for sign in (-1, 1))
+            start, end = ((place * (width, height) + sign * reach).astype(int).tolist() for sign in (-1, 1))
             thickness = max(round(min(width, height) * rng.uniform(0.02, 0.14)), 1)
             cv2.line(picture, start, end, colour.tolist(), thickness, cv2.LINE_AA)
             count -= 1

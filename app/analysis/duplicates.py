@@ -75,14 +75,11 @@ def _is_copy(first: Example, second: Example, sketches: Sketches) -> bool:
         return True
     if ours.is_clip != theirs.is_clip or abs(ours.duration_seconds - theirs.duration_seconds) > DURATION_SLACK_SECONDS:
         return False
-    if not ours.is_clip:
-        return _same_pixels(*(sketches.still(source) for source in sources))
-    one, other = (sketches.movie(source) for source in sources)
-    changes = [movie - movie.mean(0) for movie in (one, other)]
-    if max(np.abs(change).max() for change in changes) < CONTRAST_FLOOR:
-        return _same_pixels(*(sketches.still(source) for source in sources))
-    correlation = F.cosine_similarity(*(torch.from_numpy(change).flatten() for change in changes), dim=0)
-    return bool(correlation > COPY_MOTION_CORRELATION)
+    if ours.is_clip:
+        one, other = ((movie - movie.mean(0)).ravel() for movie in map(sketches.movie, sources))
+        if min(np.abs(one).max(), np.abs(other).max()) > CONTRAST_FLOOR:
+            return bool(np.corrcoef(one, other)[0, 1] > COPY_MOTION_CORRELATION)
+    return _same_pixels(*map(sketches.still, sources))
 
 
 def _same_pixels(one: np.ndarray, other: np.ndarray) -> bool:

@@ -14,6 +14,7 @@ MAX_QUERIES = 250  # in one draw
 ANSWERS_WANTED = 750  # at each number of examples
 MAX_DRAWS = 20
 WORTHWHILE_GAIN = 0.02
+MIN_SHOTS_FOR_TREND = 3
 CEILING = 0.99
 
 
@@ -65,7 +66,7 @@ def would_more_help(curve: Sequence[Point]) -> str:
     last = curve[-1]
     if last.accuracy >= CEILING:
         return "Next to nothing here is left to gain. Harder test items would tell you more."
-    if len(curve) == 1:
+    if last.at < MIN_SHOTS_FOR_TREND:
         return "There are too few examples to see a trend; with so few, more nearly always help."
     earlier = [point for point in curve if point.at <= last.at / 2][-1]
     change = (

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
@@ -10,9 +10,10 @@ from scipy.special import log_softmax, logsumexp, softmax
 from app.analysis.study import Outcome, Study
 from app.recognition.method import Example
 
-SHARPNESS = np.geomspace(0.5, 8, 9)  # how much surer than its probabilities the classifier may really be
+SHARPNESS = np.geomspace(1 / 16, 8, 15)  # powers that its probabilities may need, to be as sure as it should be
 WRONG_SHARES = np.geomspace(0.005, 0.3, 8)  # of the labels; each is thought as likely as the next
 OUTLIER_Z = 3.5  # Iglewicz and Hoaglin's cut for the modified z-score
+OUTLIER_REACH = 0.75  # of the way from how classmates compare to how unrelated files do
 MIN_CLASS_FOR_OUTLIERS = 4
 CONFUSED_SHARE = 0.3  # guessing between two classes gets half wrong
 MIN_CONFUSIONS = 3
@@ -71,16 +72,30 @@ def chance_mislabelled(outcomes: Sequence[Outcome], classes: Sequence[str]) -> n
 
 
 def suspect_labels(study: Study) -> list[Suspect]:
-    """The examples and test items whose label is more likely wrong than right, the likeliest first."""
-    examples = [outcome for outcome in study.left_out if study.can_leave_out(outcome.item)]
-    suspects = [
-        Suspect(outcome.item, outcome.rival, float(chance))
-        for outcomes in (examples, study.outcomes if study.has_tests else [])
-        if outcomes
-        for outcome, chance in zip(outcomes, chance_mislabelled(outcomes, study.classifier.classes), strict=True)
-        if chance > 0.5 and not outcome.right
-    ]
-    return sorted(suspects, key=lambda suspect: -suspect.probability)
+    """The examples and test items whose label is more likely wrong than right, the likeliest first.
+
+    A wrong label also casts doubt on its neighbours, so everything is judged again without the first suspects.
+    """
+    classes, examples = study.classifier.classes, study.classifier.examples
+    judged = [outcome for outcome in study.left_out if study.can_leave_out(outcome.item)]
+    tested = study.outcomes if study.has_tests else []
+    if doubted := {suspect.item for suspect in _suspects(judged, classes)}:
+        trusted = {example.label for example in examples if example not in doubted}
+        aside = [example for example in examples if example in doubted and example.label in trusted]
+        calmer = Study(study.fit([example for example in examples if example not in aside]), study.fit)
+        queries = [*aside, *(outcome.item for outcome in tested)]
+        again = dict(zip(queries, calmer.classifier.predict([query.description for query in queries]), strict=True))
+        again |= {outcome.item: outcome.prediction for outcome in calmer.outcomes}
+        judged, tested = (
+            [replace(o, prediction=again.get(o.item, o.prediction)) for o in outcomes] for outcomes in (judged, tested)
+        )
+    return sorted([*_suspects(judged, classes), *_suspects(tested, classes)], key=lambda suspect: -suspect.probability)
+
+
+def _suspects(outcomes: Sequence[Outcome], classes: Sequence[str]) -> list[Suspect]:
+    chances = chance_mislabelled(outcomes, classes).tolist() if outcomes else []
+    pairs = zip(outcomes, chances, strict=True)
+    return [Suspect(o.item, o.rival, chance) for o, chance in pairs if chance > 0.5 and not o.right]
 
 
 def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlier]:
@@ -104,7 +119,7 @@ def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlie
     return [
         outlier
         for outlier, (shortfall, room) in shortfalls.items()
-        if shortfall > max(OUTLIER_Z * spread, room) and outlier.item not in ignoring
+        if shortfall > max(OUTLIER_Z * spread, OUTLIER_REACH * room) and outlier.item not in ignoring
     ]
 
 

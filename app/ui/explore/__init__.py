@@ -8,7 +8,7 @@ from app.errors import InputError
 from app.plots.exhibit import Exhibit
 from app.plots.report import write_report
 from app.ui.evidence import EvidencePanel
-from app.ui.explore import collection, fixes, gallery, stress
+from app.ui.explore import collection, fixes, gallery, stress, sweeps
 from app.ui.explore.state import Explorer, exhibit_of, findings_of, picture_of
 from app.ui.messages import working
 from app.ui.page import ActionHandler, Download, Page, Updates
@@ -16,7 +16,7 @@ from app.ui.surface import Action, render, surface
 from app.ui.visitor import Visitor
 
 TITLE = "Explore failures"
-VIEWS = {"mistakes": "Mistakes", "audits": "Audits", "figures": "Figures", "map": "Map", "stress": "Stress"}
+VIEWS = ("mistakes", "audits", "figures", "map", "stress", "sweeps")
 NO_EXAMPLES = "Add examples of two classes or more on the first tab, or load a worked example there."
 
 
@@ -45,7 +45,7 @@ class Panels:
         head: Updates = {self.summary: draw_summary(visitor, exhibit, why_not)}
         if visitor.state(Explorer).view == "stress" and visitor.examples.can_answer:
             yield head
-            for number, trial in enumerate(stress.draw(visitor, exhibit)):
+            for number, trial in enumerate(stress.draw(visitor)):
                 yield {self.view: trial.card}
                 if number == 0:
                     yield {self.evidence.view: self.evidence.show(visitor, trial.query, trial.judge)}
@@ -74,10 +74,12 @@ def draw_view(visitor: Visitor, exhibit: Exhibit) -> Iterator[str]:
     view = visitor.state(Explorer).view
     if view == "mistakes":
         yield gallery.draw(visitor, exhibit)
-        return
-    if view != "audits" and not exhibit.findings.has("growth" if view == "figures" else "layout"):
-        yield render("explore/view.html", exhibit=exhibit, view=view, whole=False)
-    yield render("explore/view.html", exhibit=exhibit, view=view, whole=True)
+    elif view == "sweeps":
+        yield sweeps.draw(exhibit)
+    else:
+        if view != "audits" and not exhibit.findings.has("growth" if view == "figures" else "layout"):
+            yield render("explore/view.html", exhibit=exhibit, view=view, whole=False)
+        yield render("explore/view.html", exhibit=exhibit, view=view, whole=True)
 
 
 def _switch(visitor: Visitor, action: Action) -> None:
@@ -104,6 +106,7 @@ ACTIONS: dict[str, ActionHandler] = {
     **fixes.ACTIONS,
     **gallery.ACTIONS,
     **stress.ACTIONS,
+    "sweep": sweeps.run,
     "view": _switch,
     "report": _report,
     "predictions": _predictions,

@@ -1,27 +1,22 @@
-"""The stress panel: one query under one disturbance, and sweeps over all the items."""
+"""The stress panel: one query under one disturbance."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from app.analysis.disturbances import DISTURBANCES, Disturbance
-from app.analysis.sweeps import SWEEPS, sweep, sweeps_for
-from app.errors import InputError
+from app.analysis.disturbances import DISTURBANCES
 from app.features.description import Description
-from app.media.footage import Footage
 from app.media.preview import thumbnail, write_preview
 from app.media.reader import open_footage
 from app.media.source import Source
 from app.plots.comparison import Query
 from app.plots.curves import stress_figure
-from app.plots.exhibit import Exhibit
 from app.plots.pictures import data_url
 from app.plots.style import class_colour
 from app.recognition.method import Classifier, Prediction
 from app.ui.example_set import key_of
-from app.ui.explore.state import Explorer, findings_of, fit_of
+from app.ui.explore.state import Explorer, fit_of
 from app.ui.files import url_of
-from app.ui.messages import tracked, working
+from app.ui.messages import working
 from app.ui.page import ActionHandler
 from app.ui.recognise.state import Desk
 from app.ui.surface import Action, render
@@ -29,8 +24,6 @@ from app.ui.visitor import Visitor
 
 POSTER_SIDE = 300
 CLASSES_PLOTTED = 4
-SAMPLE_ITEMS = 20
-EXAMPLES = "Examples, each left out"
 
 
 @dataclass
@@ -44,6 +37,12 @@ class Bench:
     basis: object = None  # what the copies are of
     copies: dict[float, Description] = field(default_factory=dict)  # by strength
 
+    def copies_of(self, description: Description, name: str) -> dict[float, Description]:
+        """Those made so far; only the latest query's and disturbance's are kept."""
+        if self.basis != (description, name):
+            self.basis, self.copies = (description, name), {0.0: description}
+        return self.copies
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -54,7 +53,7 @@ class Trial:
     card: str
 
 
-def draw(visitor: Visitor, exhibit: Exhibit | None) -> Iterator[Trial]:
+def draw(visitor: Visitor) -> Iterator[Trial]:
     """First the answer, then the same with its moving preview, and with each new point of the curve."""
     bench, offers = visitor.state(Bench), _offers(visitor)
     sources = {key: source for group in offers.values() for key, source in group.items()}
@@ -63,40 +62,28 @@ def draw(visitor: Visitor, exhibit: Exhibit | None) -> Iterator[Trial]:
     clean, description = open_footage(source), visitor.describe(source)
     usable = {name: kind for name, kind in DISTURBANCES.items() if description.is_clip or not kind.needs_clip}
     name = bench.name if bench.name in usable else Bench.name
-    disturbance = usable[name]
+    disturbance, copies = usable[name], bench.copies_of(description, name)
     strength = bench.strength if disturbance.gradual else 1.0
-    if bench.basis != (description, name):
-        bench.basis, bench.copies = (description, name), {0.0: description}
-    copies, footage = bench.copies, disturbance.apply(clean, strength)
-    _describe(visitor, copies, clean, disturbance, strength)
-    query = Query(f"{source.name}, {disturbance.title.lower()} at {strength:.0%}", footage, copies[strength])
+    footage, title = disturbance.apply(clean, strength), f"{source.name}, {disturbance.title.lower()} at {strength:.0%}"
     shown = {"offers": offers, "key": key, "usable": usable, "name": name, "strength": strength, "clip": None}
     shown |= {"before": data_url(thumbnail(clean, POSTER_SIDE)), "after": data_url(thumbnail(footage, POSTER_SIDE))}
 
-    def trial() -> Trial:
+    def trial_with(level: float) -> Trial:
+        if level not in copies:
+            working(f"{disturbance.title} at {level:.0%}")
+            (copies[level],) = visitor.recogniser.describer.describe_footage([disturbance.apply(clean, level)])
         answers = dict(zip(copies, judge.predict(list(copies.values()), sensitivity=visitor.sensitivity), strict=True))
         curve = stress_figure({s: a.probabilities for s, a in answers.items()}, _colours(visitor, answers), strength)
-        sweeps = {name: SWEEPS[name] for name in sweeps_for(exhibit.findings.study)} if exhibit else {}
-        values = {"answers": answers, "curve": curve, "exhibit": exhibit, "sweepable": sweeps, "sample": SAMPLE_ITEMS}
-        return Trial(query, judge, render("explore/stress.html", **shown, **values))
+        card = render("explore/stress.html", **shown, answers=answers, curve=curve)
+        return Trial(Query(title, footage, copies[strength]), judge, card)
 
-    yield trial()
+    yield trial_with(strength)
     if description.is_clip:
         path = visitor.files.scratch("stress-previews", keep=2) / "preview.mp4"
         write_preview(footage, path)
         shown["clip"] = url_of(path)
-        yield trial()
-    for missing in [level for level in disturbance.strengths if level not in copies]:
-        _describe(visitor, copies, clean, disturbance, missing)
-        yield trial()
-
-
-def _describe(
-    visitor: Visitor, copies: dict[float, Description], clean: Footage, disturbance: Disturbance, strength: float
-) -> None:
-    if strength not in copies:
-        working(f"{disturbance.title} at {strength:.0%}")
-        (copies[strength],) = visitor.recogniser.describer.describe_footage([disturbance.apply(clean, strength)])
+        yield trial_with(strength)
+    yield from (trial_with(level) for level in disturbance.strengths if level not in copies)
 
 
 def _offers(visitor: Visitor) -> dict[str, dict[str, Source]]:
@@ -105,7 +92,7 @@ def _offers(visitor: Visitor) -> dict[str, dict[str, Source]]:
     groups = {
         "Queries": [source for source in (visitor.state(Bench).upload, visitor.state(Desk).query) if source],
         "Test items": [item.source for item in tests.items] if tests else [],
-        EXAMPLES: [item.source for item in visitor.examples.items],
+        "Examples, each left out": [item.source for item in visitor.examples.items],
     }
     return {title: {key_of(source): source for source in group} for title, group in groups.items() if group}
 
@@ -135,17 +122,8 @@ def _upload(visitor: Visitor, action: Action) -> None:
     with visitor.files.temporary() as folder:
         (source,) = visitor.files.take(action.uploads[:1], folder)
         visitor.describe(source)
-        source = replace(source, path=shutil.move(source.path, visitor.files.scratch("stress") / source.path.name))
+        source = replace(source, path=source.path.rename(visitor.files.scratch("stress") / source.path.name))
     _set(visitor, upload=source, chosen=key_of(source))
-
-
-def _sweep(visitor: Visitor, action: Action) -> None:
-    findings, name = findings_of(visitor), action.text("name")
-    if name not in SWEEPS:
-        raise InputError("There is no such sweep.")
-    limit = None if action.text("items") == "all" else SAMPLE_ITEMS
-    findings.sweeps[name] = sweep(findings.study, visitor.recogniser.describer, name, limit=limit, track=tracked)
-    visitor.touch()
 
 
 ACTIONS: dict[str, ActionHandler] = {
@@ -153,5 +131,4 @@ ACTIONS: dict[str, ActionHandler] = {
     "disturbance": lambda visitor, action: _set(visitor, name=action.text("value")),
     "strength": lambda visitor, action: _set(visitor, strength=round(action.number("value", 0, 100) / 5) / 20),
     "stress-upload": _upload,
-    "sweep": _sweep,
 }
