@@ -15,17 +15,18 @@ from models.ridge import Blend, distances, experience, mean_distances
 NEAR = 0.03  # added to every distance: below it, two files are the same for all purposes
 SIGNS = (
     "constant",
-    "experience",
-    "1 / classes",
+    "classes",
     "spread",
+    "unevenness",
     "looseness",
     "top score",
     "lead",
-    "nearest example",
-    "nearest example, with experience",
-    "all examples",
+    "nearest",
+    "all",
     "names",
+    "few",
 )
+WEIGHTS = 2 * len(SIGNS)  # each sign's weight with one example a class, then what experience adds to it
 
 
 class Calibration(NamedTuple):
@@ -37,28 +38,30 @@ class Calibration(NamedTuple):
 
 
 def signs(scores: Tensor, query_distances: Tensor, kernels: Tensor, y: Tensor, mix: Blend) -> Tensor:
-    """(..., queries, SIGNS) from (..., queries, classes) scores and (..., queries, n) distances, NaN to skip one."""
+    """(..., queries, WEIGHTS) from (..., queries, classes) scores and (..., queries, n) distances, NaN to skip one."""
     known, classes = experience(y), y.shape[1]
-    within, between = (mean[..., None] + NEAR for mean in mean_distances(distances(kernels, mix.scales), y))
+    support = distances(kernels, mix.scales) + NEAR
+    within, between = (mean[..., None].clamp(min=NEAR) for mean in mean_distances(support, y))
     unit = between if classes > 1 else torch.ones_like(between)
+    _, unevenness = mean_distances((support / unit[..., None] - 1).abs(), y)
     floor = -1.5 if classes > 1 else -torch.inf  # ratios beyond those that the weights were chosen on count no further
     best, second = F.pad(scores, (0, 1), value=-1).topk(2).values.unbind(-1)
-    apart = query_distances + NEAR
-    nearest = (apart.nan_to_num(torch.inf).amin(-1) / unit).log().clamp(min=floor)
+    apart = (query_distances + NEAR) / unit[..., None]
     columns = [
         1,
-        known,
         1 / classes,
         unit.log(),
-        known * (within / unit).log().clamp(min=floor),
-        best.clamp(max=0.6),
-        (best - second).clamp(max=0.6),
-        nearest,
-        known * nearest,
-        (apart.nanmean(-1) / unit).log().clamp(min=floor / 3),
-        mix.name_scale[..., None] / 10,
+        3 * unevenness[..., None].clamp(max=0.4),
+        (within / unit).log().clamp(min=floor) * (known > 0),
+        3 * best.clamp(max=0.6) * (classes > 1),
+        3 * (best - second).clamp(max=0.6) * (classes > 1),
+        apart.nan_to_num(torch.inf).amin(-1).log().clamp(min=floor),
+        apart.nanmean(-1).log().clamp(min=floor / 3),
+        mix.name_scale[..., None] / 10 * (classes > 1),
+        4 * known * (1 - known),  # the distances within classes rest on only a few pairs
     ]
-    return torch.stack([column + torch.zeros_like(best) for column in columns], -1)
+    plain = torch.stack([column + torch.zeros_like(best) for column in columns], -1)
+    return torch.cat([plain, known * plain], -1)
 
 
 def gain(evidence: Tensor, calibration: Calibration) -> Tensor:

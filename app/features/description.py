@@ -18,7 +18,7 @@ class Look:
     pooled: Tensor  # (width,) the backbone's own summary of those frames, as a unit vector
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Motion:
     """Manta's sequences. Their sum over scales is the fused sequence."""
 

@@ -1,5 +1,7 @@
 """The similarity of two clips' motion, and its exact split by scale, fragment and pass."""
 
+from weakref import WeakKeyDictionary
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -9,10 +11,13 @@ from app.recognition.evidence import Alignment, Match, MotionEvidence
 from models.warping import time_warp
 
 FRAGMENTS = 8
-MIRROR_WEIGHT = 0.5  # a mirrored action is much the same action, yet left must still differ from right
-# The query's pass, the example's pass, and their weight. Either clip may be the mirrored one.
-PASSES = ((0, 0, 1.0), (0, 1, MIRROR_WEIGHT / 2), (1, 0, MIRROR_WEIGHT / 2))
-TOTAL_WEIGHT = 2 * (1 + MIRROR_WEIGHT)
+EITHER_WAY = 0.5  # the share for the mirror image at which left and right count as the same
+_FUSED: WeakKeyDictionary[Motion, Tensor] = WeakKeyDictionary()
+
+
+def _passes(mirror_share: float) -> list[tuple[int, int, float]]:
+    """The query's pass, the example's, and their weight. Either clip may be the mirrored one."""
+    return [(0, 0, 1 - mirror_share)] + [(0, 1, mirror_share / 2), (1, 0, mirror_share / 2)] * (mirror_share > 0)
 
 
 def _pieces(sequences: Tensor) -> Tensor:
@@ -21,28 +26,36 @@ def _pieces(sequences: Tensor) -> Tensor:
     return torch.cat([fragments, fragments.mean(-2, keepdim=True)], -2)
 
 
+def _fused_pieces(motion: Motion) -> Tensor:
+    """(passes, FRAGMENTS + 1, width) unit vectors, kept for as long as the clip's description is."""
+    if motion not in _FUSED:
+        _FUSED[motion] = F.normalize(_pieces(motion.sequences.float()).sum(1), dim=-1)
+    return _FUSED[motion]
+
+
 def _scored(cosines: Tensor) -> Tensor:
     """The weight of each of (..., FRAGMENTS + 1, FRAGMENTS + 1) cosines: best partners both ways, and the means."""
     between = cosines[..., :-1, :-1]
     chosen = F.one_hot(between.argmax(-1), FRAGMENTS) + F.one_hot(between.argmax(-2), FRAGMENTS).mT
     weights = F.pad(chosen / (2 * FRAGMENTS), (0, 1, 0, 1))
     weights[..., -1, -1] = 1
-    return weights / TOTAL_WEIGHT
+    return weights / 2
 
 
-def compare_motion(motion: Motion, others: list[Motion]) -> Tensor:
-    own = F.normalize(_pieces(motion.sequences.float()).sum(1), dim=-1)
-    theirs = F.normalize(torch.stack([_pieces(other.sequences.float()).sum(1) for other in others]), dim=-1)
-    cosines = torch.stack([own[a] @ theirs[:, b].mT for a, b, _ in PASSES], 1)
-    return (_scored(cosines) * cosines).sum((2, 3)) @ torch.tensor([weight for *_, weight in PASSES])
+def compare_motion(motion: Motion, others: list[Motion], *, mirror_share: float) -> Tensor:
+    passes = _passes(mirror_share)
+    own = _fused_pieces(motion)
+    theirs = torch.stack([_fused_pieces(other) for other in others])
+    cosines = torch.stack([own[a] @ theirs[:, b].mT for a, b, _ in passes], 1)
+    return (_scored(cosines) * cosines).sum((2, 3)) @ torch.tensor([weight for *_, weight in passes])
 
 
-def motion_evidence(query: Motion, example: Motion) -> MotionEvidence:
+def motion_evidence(query: Motion, example: Motion, *, mirror_share: float) -> MotionEvidence:
     """`compare_motion` for one pair. The fused sequence is a sum over scales, so each cosine splits by scale."""
     own, theirs = _pieces(query.sequences.float()), _pieces(example.sequences.float())
     own, theirs = (pieces / pieces.sum(1, keepdim=True).norm(dim=-1, keepdim=True) for pieces in (own, theirs))
     by_pass = []
-    for a, b, weight in PASSES:
+    for a, b, weight in _passes(mirror_share):
         shares = (own[a] @ theirs[b].sum(0).T + own[a].sum(0) @ theirs[b].mT) / 2  # (scales, pieces, pieces)
         by_pass.append(weight * _scored(shares.sum(0)) * shares)
     plain, values = by_pass[0], torch.stack(by_pass).sum((0, 2, 3))

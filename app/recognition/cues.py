@@ -1,11 +1,12 @@
 """The default method's cues: the ways in which it compares two files."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
 
-from app.recognition.alignment import compare_motion
+from app.recognition.alignment import EITHER_WAY, compare_motion
 from app.recognition.explanation import APPEARANCE, MOTION
 from app.recognition.regions import compare_regions
 from app.recognition.similarities import Cue
@@ -28,8 +29,13 @@ PICTURE_REGIONS = KindOfCue("picture regions", lambda d: d.picture, compare_regi
 WHOLE_PICTURE = KindOfCue("whole picture", lambda d: d.picture and d.picture.pooled, cosine, APPEARANCE)
 COLOUR = KindOfCue("colour", lambda d: d.colour, cosine, APPEARANCE)
 SUBJECT_REGIONS = KindOfCue("moving regions", lambda d: d.subject, compare_regions, APPEARANCE)
-MOVEMENT = KindOfCue("movement", lambda d: d.motion, compare_motion, MOTION)
+ALL_FRAMES = KindOfCue("all frames", lambda d: d.pooled, cosine, APPEARANCE)
+# Two cues, so that the examples decide whether left differs from right.
+MOVEMENT = KindOfCue("movement", lambda d: d.motion, partial(compare_motion, mirror_share=0.0), MOTION)
+MIRRORED = KindOfCue(
+    "movement, either way round", lambda d: d.motion, partial(compare_motion, mirror_share=EITHER_WAY), MOTION
+)
 PACE = KindOfCue("pace", lambda d: d.pace, closeness, MOTION)
 SECOND_LOOK = KindOfCue("second look", lambda d: d.meaning, cosine, APPEARANCE)
 
-CUES = [PICTURE_REGIONS, WHOLE_PICTURE, COLOUR, SUBJECT_REGIONS, MOVEMENT, PACE, SECOND_LOOK]
+CUES = [PICTURE_REGIONS, WHOLE_PICTURE, COLOUR, SUBJECT_REGIONS, ALL_FRAMES, MOVEMENT, MIRRORED, PACE, SECOND_LOOK]

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from app.features.description import Description
 from app.features.extractor import DefaultExtractor
-from app.recognition.alignment import motion_evidence
+from app.recognition.alignment import EITHER_WAY, motion_evidence
 from app.recognition.constants import CLIPS, STILLS, Profile, profile
-from app.recognition.cues import CUES, PICTURE_REGIONS, SUBJECT_REGIONS
+from app.recognition.cues import CUES, MIRRORED, MOVEMENT, PICTURE_REGIONS, SUBJECT_REGIONS
 from app.recognition.evidence import Evidence
 from app.recognition.explanation import NAMES, SIZES, Explanation, Term
 from app.recognition.method import Classifier, Example, Method, Verdicts
@@ -51,6 +51,14 @@ class Fusion:
     @cached_property
     def fit(self) -> ridge.Fit:
         return ridge.fit(self.kernels, self.names, self.y, self.profile.recipe)
+
+    @property
+    def mirror_share(self) -> float:
+        """The two movement cues, as weighted here, are one similarity in which the mirror image has this share."""
+        plain, mirrored = (
+            self.fit.blend.scales[self.profile.cues.index(CUES.index(cue))] for cue in (MOVEMENT, MIRRORED)
+        )
+        return float(EITHER_WAY * mirrored / (plain + mirrored))
 
     def calibrate(self, scores: Tensor, similarities: Tensor) -> tuple[Tensor, Tensor]:
         """Each query's gain, from scores to logits, and its familiarity."""
@@ -130,12 +138,13 @@ class RidgeClassifier(Classifier):
         return Explanation(label, rival, terms, self._notes(query))
 
     def evidence(self, query: Description, example: Description) -> Evidence:
-        if query.subject and example.subject and query.motion and example.motion:
-            motion = motion_evidence(query.motion, example.motion)
+        if self._uses_motion(query) and query.subject and example.subject and query.motion and example.motion:
+            motion = motion_evidence(query.motion, example.motion, mirror_share=self._fusion(True, False).mirror_share)
             return Evidence(region_evidence(query.subject, example.subject), motion)
         assert query.picture and example.picture  # this method describes every file's picture
         still, who = (query, "query") if query.motion is None else (example, "example")
-        why = f"{_why_still(still, who)}, so there is no motion to line up in time: appearance alone was compared."
+        cause = "Too few classes have a moving example" if still.motion else _why_still(still, who)
+        why = f"{cause}, so there is no motion to line up in time: appearance alone was compared."
         return Evidence(region_evidence(query.picture, example.picture), None, why)
 
     def _is_empty(self, query: Description) -> bool:
@@ -149,15 +158,18 @@ class RidgeClassifier(Classifier):
         kinds: dict[tuple[bool, bool], list[int]] = {}
         for row, query in enumerate(queries):
             kinds.setdefault((self._uses_motion(query), query.is_clip and self._has_frozen), []).append(row)
-        for kind in kinds.keys() - self._fusions.keys():
+        return [(self._fusion(*kind), rows) for kind, rows in kinds.items()]
+
+    def _fusion(self, moving: bool, stillness_counts: bool) -> Fusion:
+        if (kind := (moving, stillness_counts and not moving)) not in self._fusions:
             self._fusions[kind] = self._fuse(*kind)
-        return [(self._fusions[kind], rows) for kind, rows in kinds.items()]
+        return self._fusions[kind]
 
     def _fuse(self, moving: bool, stillness_counts: bool) -> Fusion:
         chosen = profile("best" if self.reader else "fast", CLIPS if moving else STILLS)
         if moving and not all(file.motion for file in self.support):  # the still examples need regions of their own
             chosen = chosen.with_cue(CUES.index(PICTURE_REGIONS), trusted_as=CUES.index(SUBJECT_REGIONS))
-        elif stillness_counts and not moving:
+        elif stillness_counts:
             chosen = chosen.with_pace()
 
         def names_of(files: Sequence[Description]) -> Tensor:

@@ -1,0 +1,146 @@
+"""Collections as tables of similarities, and batches of episodes cut from them: thousands cost a second."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from app.analysis.episodes import by_class, group_of
+from app.cli.common import read_examples, scratch_folder
+from app.features.description import Description
+from app.recognition.constants import CLIPS, STILLS, Profile
+from app.recognition.default import DefaultMethod
+from app.recognition.method import Example
+from app.recognition.recogniser import Recogniser
+from models import confidence, ridge
+
+QUERIES = 2  # of each class in an episode
+OTHERS, STRANGERS = 3, 2  # further queries: from the collection's other classes, then from other collections
+STRANGE_FILES = 12
+ATTEMPTS = 30
+
+
+@dataclass(frozen=True)
+class Bank:
+    name: str
+    kind: str  # STILLS or CLIPS
+    examples: list[Example]
+    table: Tensor  # (cues, files and then strangers, files)
+    names: Tensor  # (files and then strangers, classes) cosines with the class names; 0 for the fast quality
+    meaningless: Tensor  # the same with "class 1", "class 2" and so on
+
+    @classmethod
+    def of(cls, name: str, examples: list[Example], strangers: list[Description], recogniser: Recogniser) -> "Bank":
+        files, labels = [example.description for example in examples], list(by_class(examples))
+        moving = 2 * sum(file.motion is not None for file in files) > len(files)
+        assert isinstance(recogniser.method, DefaultMethod)
+        names = [torch.zeros(len(files + strangers), len(labels))] * 2
+        if reader := recogniser.method.reader:
+            numbered = [f"class {number + 1}" for number in range(len(labels))]
+            names = [reader.cosines(files + strangers, texts, {}, moving=moving) for texts in (labels, numbered)]
+        return cls(
+            name, CLIPS if moving else STILLS, examples, recogniser.similarities.table(files + strangers, files), *names
+        )
+
+
+def load_banks(paths: Sequence[Path], recogniser: Recogniser) -> list[Bank]:
+    """Needs two collections or more of each kind that is given, since each is strange to the others."""
+    with scratch_folder() as scratch:
+        sets = {path.name: read_examples(recogniser, path, scratch)[0] for path in paths}
+    banks = []
+    for name, examples in sets.items():
+        is_clip = examples[0].description.is_clip
+        related = name.split("_")[0]  # as in "weizmann" and "weizmann_direction"
+        others = [e.description for other, rest in sets.items() if other.split("_")[0] != related for e in rest]
+        strangers = random.Random(0).choices([file for file in others if file.is_clip == is_clip], k=STRANGE_FILES)
+        banks.append(Bank.of(name, examples, strangers, recogniser))
+    return banks
+
+
+class Tasks(NamedTuple):
+    """Episodes with the same class sizes. Their queries are QUERIES of each class in turn, OTHERS and STRANGERS."""
+
+    kernels: Tensor  # (episodes, cues, n, n)
+    similarities: Tensor  # (episodes, cues, queries, n)
+    support_names: Tensor  # (episodes, n, classes)
+    query_names: Tensor  # (episodes, queries, classes)
+    y: Tensor  # (n, classes)
+    has_others: bool  # without a spare class, the OTHERS are strangers too
+
+    @property
+    def truth(self) -> Tensor:
+        return torch.arange(self.y.shape[1]).repeat_interleave(QUERIES).expand(len(self.kernels), -1)
+
+    def fit(self, profile: Profile) -> tuple[ridge.Fit, Tensor]:
+        """The ridge, and the (episodes, queries, classes) scores."""
+        fit = ridge.fit(self.kernels[:, profile.cues], self.support_names, self.y, profile.recipe)
+        return fit, fit.scores(self.similarities[:, profile.cues], self.query_names)
+
+    def judge(self, profile: Profile) -> tuple[Tensor, Tensor]:
+        """The scores, and the signs from which they are calibrated."""
+        fit, scores = self.fit(profile)
+        distances = ridge.distances(self.similarities[:, profile.cues], fit.blend.scales)
+        return scores, confidence.signs(scores, distances, self.kernels[:, profile.cues], self.y, fit.blend)
+
+    def accuracy(self, scores: Tensor) -> float:
+        return float((scores[:, : self.truth.shape[1]].argmax(-1) == self.truth).float().mean())
+
+
+def draw(
+    bank: Bank, sizes: Sequence[int], count: int, *, naming: Sequence[str] = ("true",), seed: int = 0
+) -> Tasks | None:
+    """None where the collection is too small. Episodes take turns at `naming`: true, meaningless, shuffled or none."""
+    rng, index = random.Random(seed), {id(example): number for number, example in enumerate(bank.examples)}
+    classes = [[index[id(example)] for example in members] for members in by_class(bank.examples).values()]
+    if len(sizes) > len(classes):
+        return None
+    attempts = (_episode(bank, classes, sizes, rng) for _ in range(ATTEMPTS * count))
+    episodes = [episode for episode, _ in zip(filter(None, attempts), range(count), strict=False)]
+    if len(episodes) < count:
+        return None
+    support, queries, chosen = (torch.tensor(part) for part in zip(*episodes, strict=True))
+    names = torch.stack(
+        [_names(bank, labels, naming[number % len(naming)], rng) for number, labels in enumerate(chosen)]
+    )
+    every = torch.arange(count)[:, None]
+    return Tasks(
+        kernels=bank.table[:, support[:, :, None], support[:, None]].transpose(0, 1),
+        similarities=bank.table[:, queries[:, :, None], support[:, None]].transpose(0, 1),
+        support_names=names[every, support],
+        query_names=names[every, queries],
+        y=F.one_hot(torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes))).float(),
+        has_others=len(classes) > len(sizes),
+    )
+
+
+def _episode(
+    bank: Bank, classes: list[list[int]], sizes: Sequence[int], rng: random.Random
+) -> tuple[list[int], list[int], list[int]] | None:
+    """The support, the queries and the classes. No query of those classes shares a group with the support."""
+    groups = [group_of(example) for example in bank.examples]
+    order = rng.sample(range(len(classes)), len(classes))
+    chosen, queries, asked = order[: len(sizes)], [], set()
+    for members in (classes[label] for label in chosen for _ in range(QUERIES)):
+        query = rng.choice([file for file in members if groups[file] in asked and file not in queries] or members)
+        queries.append(query)
+        asked.add(groups[query])
+    pools = [[file for file in classes[label] if groups[file] not in asked] for label in chosen]
+    if any(len(pool) < size for pool, size in zip(pools, sizes, strict=True)):
+        return None
+    strangers = range(len(groups), bank.table.shape[1])
+    others = [file for label in order[len(sizes) :] for file in classes[label]] or strangers
+    support = [file for pool, size in zip(pools, sizes, strict=True) for file in rng.sample(pool, size)]
+    return support, queries + rng.choices(others, k=OTHERS) + rng.choices(strangers, k=STRANGERS), chosen
+
+
+def _names(bank: Bank, labels: Tensor, naming: str, rng: random.Random) -> Tensor:
+    if naming == "meaningless":
+        return bank.meaningless[:, : len(labels)]
+    if naming == "shuffled":
+        labels = labels[rng.sample(range(len(labels)), len(labels))]
+    return bank.names[:, labels] * (naming != "none")

@@ -1,0 +1,56 @@
+import pytest
+import torch
+
+from models.backbone import Backbone
+from models.device import choose_device
+from models.hub import HubModel
+from models.matching import best_match
+from models.warping import time_warp
+from tests.support.media import scene
+
+PICTURES = torch.from_numpy(scene(size=(224, 224)).copy())[None]
+
+
+@pytest.mark.parametrize(("name", "grid"), [("dinov2-s", 16), ("resnet-50", 7), ("vit-b", 14)])
+def test_a_backbone_yields_regions_attention_and_timms_own_summary(name, grid, monkeypatch):
+    monkeypatch.setenv("FEWSHOT_LENS_PRECISION", "float32")
+    backbone = Backbone(name, torch.device("cpu"))
+    view, network = backbone(PICTURES), backbone.network
+    assert view.regions.shape[:3] == view.attention.shape == (1, grid, grid)
+    assert view.attention.sum() == pytest.approx(1, abs=1e-4)
+    expected = network.forward_head(network.forward_features(backbone.normalise(PICTURES)), pre_logits=True)
+    torch.testing.assert_close(view.pooled, expected, atol=1e-4, rtol=1e-4)
+
+
+def test_bfloat16_gives_nearly_the_same_features(monkeypatch):
+    views = []
+    for dtype in (torch.float32, torch.bfloat16):
+        monkeypatch.setattr("models.backbone.choose_dtype", lambda device, dtype=dtype: dtype)
+        views.append(Backbone("dinov2-s", torch.device("cpu"))(PICTURES[:, :98, :98]))
+    assert torch.cosine_similarity(views[0].regions, views[1].regions, dim=-1).mean() > 0.995
+
+
+def test_a_model_that_cannot_be_had_gets_a_message_that_says_what_to_do(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(OSError, match=r"timm/absent is not on this computer.*connect to the internet once"):
+        HubModel("timm/absent").file("model.safetensors")
+
+
+@pytest.mark.parametrize("name", ["tpu", "cuda:x", "cuda:99"])
+def test_a_device_that_is_not_here_is_refused(name):
+    with pytest.raises(ValueError, match=name):
+        choose_device(name)
+
+
+def test_best_match_by_hand():
+    a, b = torch.tensor([[[1.0, 0], [0, 1]]]), torch.tensor([[[1.0, 0], [0.6, 0.8]]])
+    forward, backward = 0.75 * 1 + 0.25 * 0.8, 0.5 * 1 + 0.5 * 0.8
+    similarity = best_match(a, torch.tensor([[0.75, 0.25]]), b, torch.tensor([[0.5, 0.5]]))
+    assert float(similarity) == pytest.approx((forward + backward) / 2)
+
+
+def test_time_warping_follows_a_held_step():
+    steps = torch.eye(3)
+    path, score = time_warp((steps[[0, 1, 2]] @ steps[[0, 1, 1, 2]].T).numpy())
+    assert path.tolist() == [[0, 0], [1, 1], [1, 2], [2, 3]]
+    assert score == 0

@@ -1,0 +1,10 @@
+import pytest
+
+from app.features.cache import Cache, default_folder
+from app.recognition.loading import ModelChoice, load_method
+from app.recognition.recogniser import Recogniser
+
+
+@pytest.fixture(scope="package")
+def recogniser():
+    return Recogniser(load_method(ModelChoice()), Cache(default_folder()))
