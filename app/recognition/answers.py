@@ -16,6 +16,7 @@ from app.media.reader import open_footage
 from app.media.source import Source, Trim
 from app.recognition.durations import Durations, window_lengths
 from app.recognition.method import DEFAULT_SENSITIVITY, Classifier, Prediction
+from app.recognition.watching import judge_window
 
 # Clips of one action differ in length several times over, so length alone is a late sign that a clip holds more.
 DOUBTED_FROM, ALWAYS_FROM = 1.2, 2.0  # times the typical example: from these, cuts are looked for
@@ -148,4 +149,4 @@ def _strength(prediction: Prediction) -> float:
 
 
 def _best(classifier: Classifier, stretches: Iterable[Stretch]) -> Stretch | None:
-    return max(stretches, key=lambda stretch: _strength(classifier.predict([stretch.description])[0]), default=None)
+    return max(stretches, key=lambda stretch: _strength(judge_window(classifier, stretch.description)), default=None)

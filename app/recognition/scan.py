@@ -12,6 +12,7 @@ from app.media.source import Source
 from app.recognition.durations import window_lengths
 from app.recognition.method import Classifier
 from app.recognition.timeline import Timeline
+from app.recognition.watching import judge_window
 
 
 def open_recording(source: Source) -> Footage:
@@ -35,5 +36,5 @@ class Scan:
     def judge(self, windows: Iterable[Stretch]) -> Iterator[float]:
         """After each window, how many seconds of the recording have been reached."""
         for window in windows:
-            self.timeline.add(window.trim, self.classifier.predict([window.description])[0], window.lively)
+            self.timeline.add(window.trim, judge_window(self.classifier, window.description), window.lively)
             yield self.timeline.reached_seconds

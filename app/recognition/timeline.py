@@ -17,6 +17,8 @@ TICKS_IN_A_WINDOW = 20  # of the shortest length
 MIN_TICK_SECONDS = 0.05
 MIN_SEGMENT_TICKS = 8
 MAX_GAP_TICKS = 8  # a class that comes back this soon never stopped
+# A query is usually one of the classes, but most of a recording is not: a stretch needs this many times the odds.
+RECORDING_ODDS = 3.0
 NOTHING = -1
 COLUMNS = ("start_seconds", "end_seconds", "label", "probability")
 
@@ -62,7 +64,8 @@ class Timeline:
     def segments(self, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Segment]:
         """In order of time, without overlap. What matches no class is in none of them."""
         presence = self.presence
-        familiar = (presence.sum(1) >= sensitivity) & presence.any(1)
+        threshold = RECORDING_ODDS * sensitivity / (RECORDING_ODDS * sensitivity + 1 - sensitivity)
+        familiar = (presence.sum(1) >= threshold) & presence.any(1)
         runs = _runs(np.where(familiar, presence.argmax(1), NOTHING))
         return [
             Segment(

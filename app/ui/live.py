@@ -18,6 +18,7 @@ from app.media.failures import reading
 from app.plots.comparison import Query
 from app.recognition.live import MAX_FRAMES, RecentFrames, live_window_seconds
 from app.recognition.method import Prediction
+from app.recognition.watching import judge_window
 from app.ui.evidence import EvidencePanel
 from app.ui.page import Page, Updates
 from app.ui.surface import Action, render, surface
@@ -87,7 +88,7 @@ def _predict(visitor: Visitor, sent: object) -> Prediction | None:
             return None
         (description,) = visitor.recogniser.describer.describe_footage([footage])
         feed.last = Query(CAMERA, footage, description)
-    return classifier.predict([description], sensitivity=visitor.sensitivity)[0]
+    return judge_window(classifier, description, sensitivity=visitor.sensitivity)
 
 
 def _decoded(jpeg: str) -> np.ndarray:

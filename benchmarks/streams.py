@@ -1,0 +1,105 @@
+"""How fast a recording is scanned, and how often the live camera is answered.
+
+python -m benchmarks.streams [--support SET --recording VIDEO] [--seconds 60]
+
+The recording is looped and written again at each size. The scan's time covers opening, decoding and judging, with the
+networks loaded. Live answers are timed over HTTP against `python app.py`, with frames as the page sends them.
+"""
+
+import argparse
+import io
+import math
+import time
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+
+import psutil
+from PIL import Image
+
+from app.cli.common import add_model_options, learn_support, recogniser_for, scratch_folder
+from app.media.source import Source
+from app.recognition.scan import Scan, open_recording
+from benchmarks.page_client import PageClient
+from benchmarks.recordings import join, pictures_of
+from benchmarks.serving import ROOT, serving
+
+ACTIONS = ROOT / "assets" / "actions"
+SIZES = ((320, 240), (1280, 720))
+CAMERA_RATE = 15
+# For each kind of set: its place among the worked examples, the frames' size, and how many seconds of them are sent.
+LIVE_SETS = {"clips": (0, (400, 300), 6.0), "images": (1, (640, 480), 0.0)}
+
+
+def time_scans(args: argparse.Namespace, scratch: Path) -> None:
+    recogniser = recogniser_for(args)
+    recogniser.method.extractor.load()
+    classifier = learn_support(recogniser, args.support, scratch)
+    source = Source(args.recording, args.recording.name)
+    loops = math.ceil(args.seconds / open_recording(source).duration_seconds)
+    for width, height in SIZES:
+        path = scratch / f"{height}.mp4"
+        join([source] * loops, path, (width, height))
+        began, process = time.perf_counter(), psutil.Process()
+        scan = Scan(classifier, open_recording(Source(path, path.name)))
+        memory = [process.memory_info().rss for _ in scan.judge(scan.windows(recogniser.method.extractor))]
+        speed = scan.footage.duration_seconds / (time.perf_counter() - began)
+        halves = (f"{max(half) / 1e6:.0f}" for half in (memory[: len(memory) // 2], memory[len(memory) // 2 :]))
+        print(f"scan {width}x{height}: {speed:.1f} times as fast as it plays, {len(memory)} windows;", end=" ")
+        print(f"{' then '.join(halves)} MB at most in each half", flush=True)
+
+
+def camera_frames(size: tuple[int, int]) -> list[str]:
+    frames = []
+    for picture in pictures_of(Source(ACTIONS / "recording.mp4", "recording"), size, CAMERA_RATE):
+        buffer = io.BytesIO()
+        Image.fromarray(picture).save(buffer, "jpeg", quality=88)
+        frames.append(b64encode(buffer.getvalue()).decode())
+    return frames
+
+
+def answers_a_second(client: PageClient, frames: list[str], span_seconds: float, seconds: float) -> float:
+    """One call at a time, each with the frames that the camera has made since the last."""
+    answered_at: list[float] = []
+    began, sent = time.perf_counter(), -1
+    while len(answered_at) < 2 or answered_at[-1] - answered_at[0] < seconds:
+        time.sleep(max(0, began + (sent + 1) / CAMERA_RATE - time.perf_counter()))
+        newest = max(sent + 1, int((time.perf_counter() - began) * CAMERA_RATE))
+        numbers = range(max(sent + 1, newest - int(span_seconds * CAMERA_RATE)), newest + 1)
+        fresh = [{"seconds": str(number / CAMERA_RATE), "jpeg": frames[number % len(frames)]} for number in numbers]
+        card, sent = client.send("live-camera", frames=fresh), newest
+        if "verdict" in card:
+            answered_at.append(time.perf_counter())
+        elif "Watching" not in card or "no examples" in card:
+            raise RuntimeError(f"the page gave no answer: {card}")
+    return (len(answered_at) - 1) / (answered_at[-1] - answered_at[0])
+
+
+def time_live(args: argparse.Namespace, scratch: Path) -> None:
+    options = [f"--{name}={getattr(args, name)}" for name in ("model", "quality", "backbone", "device")]
+    with serving(scratch, *options) as server:
+        clients = {kind: PageClient(server.url) for kind in LIVE_SETS}
+        for kind, (index, *_) in LIVE_SETS.items():
+            clients[kind].act("welcome", "worked", value=str(index))
+        for kind, (_, size, span_seconds) in LIVE_SETS.items():
+            rate = answers_a_second(clients[kind], camera_frames(size), span_seconds, args.seconds / 3)
+            print(f"live, {kind}: {rate:.1f} answers a second", flush=True)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--support", type=Path, default=ACTIONS / "examples", help="the scan's examples")
+    parser.add_argument("--recording", type=Path, default=ACTIONS / "recording.mp4")
+    parser.add_argument("--seconds", type=float, default=60, help="of video to scan; each live run lasts a third")
+    parser.add_argument("--only", choices=("scan", "live"))
+    add_model_options(parser)
+    args = parser.parse_args(argv)
+    with scratch_folder() as scratch:
+        if args.only != "live":
+            time_scans(args, scratch)
+        if args.only != "scan":
+            time_live(args, scratch)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""Recordings and long queries, with the real networks."""
+
+import json
+import threading
+
+import numpy as np
+import pytest
+
+from app.cli import main
+from app.features.scanning import describe_windows
+from app.media.footage import ArrayFootage
+from app.media.source import Source
+from app.recognition.answers import Answerer
+from app.recognition.durations import Durations
+from app.recognition.live import RecentFrames
+from app.recognition.novelty import unmatched_regions
+from app.recognition.scan import Scan, open_recording
+from app.recognition.timeline import Segment
+from benchmarks.recordings import join, pictures_of
+from benchmarks.scan import overlap, tally
+from tests.support.media import moving_scene, read_all, write_clip
+from tests.support.worked import ASSETS, action, items, leaf, source
+
+RECORDING = ASSETS / "actions" / "recording.mp4"
+WALKS_LEFT = source(ASSETS / "actions" / "queries" / "easy.mp4")
+
+
+def still_clip(path, picture, seconds):
+    return source(write_clip(path, [picture[:240, :240]] * round(25 * seconds)))
+
+
+def answer_for(recogniser, classifier, query):
+    (answer,) = Answerer(recogniser.describer).answer_files(classifier, [query])
+    return answer
+
+
+def test_the_command_finds_the_worked_recordings_actions(capsys, tmp_path):
+    table = tmp_path / "found.csv"
+    main(["scan", "--support", str(ASSETS / "actions" / "examples"), str(RECORDING), "--json", "--csv", str(table)])
+    printed = json.loads(capsys.readouterr().out)
+    assert all(list(row) == ["start_seconds", "end_seconds", "label", "probability"] for row in printed)
+    truth = json.loads((ASSETS / "examples.json").read_bytes())[0]["recording"]["segments"]
+    found, true = (
+        [Segment((row["start_seconds"], row["end_seconds"]), row["label"], 1) for row in rows]
+        for rows in (printed, truth)
+    )
+    result = tally(found, true, [(16, 18)])
+    assert result.hits == len(true) and result.f1 > 0.85
+    assert result.other_labelled_seconds == 0
+    assert len(table.read_text(encoding="utf-8-sig").splitlines()) == len(printed) + 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [([leaf("oak")], "still image"), (["missing.mp4"], "missing.mp4"), ([RECORDING, "--csv", ASSETS], "a folder")],
+)
+def test_the_command_refuses_in_one_line(arguments, words, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["scan", "--support", str(ASSETS / "actions" / "examples"), *map(str, arguments)])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert words in line
+
+
+def test_windows_share_views_and_still_agree_with_plain_descriptions(recogniser, actions, monkeypatch):
+    extractor, seen = recogniser.method.extractor, []
+    backbone = extractor.backbone()
+    monkeypatch.setattr(extractor, "backbone", lambda: lambda pixels: seen.append(len(pixels)) or backbone(pixels))
+    jumping = Source(RECORDING, "jumping", trim=(10, 14.2))
+    windows = list(describe_windows(extractor, open_recording(jumping), (2.0, 2.83, 4.0)))
+    assert len(windows) > 5 and sum(seen) < 2.5 * len(windows)  # alone, each would take five
+    assert {p.label for p in actions.predict([window.description for window in windows])} == {"jumping jacks"}
+    plain = recogniser.describer.describe_one(jumping)
+    likeness = actions.similarity([plain], [windows[0].description, *actions.support])[0]
+    assert likeness.argmax() == 0
+
+
+def test_a_scan_that_is_closed_leaves_no_thread(recogniser):
+    before = set(threading.enumerate())
+    windows = describe_windows(recogniser.method.extractor, open_recording(source(RECORDING)), (2.0,))
+    next(windows)
+    windows.close()
+    assert not [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
+
+
+def test_cuts_between_stills_make_no_action(recogniser, actions):
+    stills = [read_all(action(label))[10] for label in ("wave", "squat", "walk left")]
+    frames = [still for still in stills for _ in range(30)]
+    scan = Scan(actions, ArrayFootage(frames, np.arange(90) / 25, 3.6))
+    windows = list(scan.windows(recogniser.method.extractor))
+    assert not any(window.description.motion for window in windows)
+    assert list(scan.judge(windows))[-1] == 3.6
+    assert scan.timeline.segments() == []
+
+
+def test_images_are_found_in_a_recording(recogniser, tmp_path):
+    classifier = recogniser.fit(list(recogniser.examples(items(leaf("oak"), leaf("maple")), pytest.fail)))
+    frames = [read_all(leaf(label), 200)[0][:200, :200] for label in ("maple", "oak") for _ in range(25)]
+    scan = Scan(classifier, ArrayFootage(frames, np.arange(50) / 25, 2.0))
+    list(scan.judge(scan.windows(recogniser.method.extractor)))
+    assert [(s.label, s.trim) for s in scan.timeline.segments(0)] == [("maple", (0, 1)), ("oak", (1, 2))]
+
+
+def test_window_lengths_follow_the_examples():
+    assert Durations(2.0, 2.2, [2.0, 2.0]).window_lengths == pytest.approx((1.41, 2, 2.83), abs=0.01)
+    assert Durations(8.0, 30, [3.0, 8.0, 20.0]).window_lengths == pytest.approx((4, 8, 16))
+
+
+def test_a_padded_query_is_judged_by_the_action_and_says_where(recogniser, actions, tmp_path):
+    before = source(write_clip(tmp_path / "ball.mp4", moving_scene(75)))
+    after = still_clip(tmp_path / "leaf.mp4", read_all(leaf("oak"))[0], 2)
+    _, true, _ = join([before, WALKS_LEFT, after], tmp_path / "padded.mp4")
+    answer = answer_for(recogniser, actions, source(tmp_path / "padded.mp4"))
+    assert answer.prediction.label == "walk left"
+    assert answer.stretch == pytest.approx(true, abs=0.05)
+    assert answer.to_json()["stretch"] == pytest.approx({"start_seconds": true[0], "end_seconds": true[1]}, abs=0.05)
+
+
+def test_a_long_unbroken_query_is_searched_and_its_trim_is_respected(recogniser, actions):
+    answer = answer_for(recogniser, actions, Source(RECORDING, "part", trim=(15, 23.5)))
+    assert answer.prediction.label == "walk left"
+    assert overlap(answer.stretch, (20, 22.6)) > 0.3
+
+
+def test_a_slow_clip_without_cuts_is_an_ordinary_query(recogniser, actions, tmp_path):
+    slow = source(write_clip(tmp_path / "slow.mp4", pictures_of(WALKS_LEFT), fps=13))
+    answer = answer_for(recogniser, actions, slow)
+    assert answer.stretch is None and "stretch" not in answer.to_json()
+    assert answer.prediction == actions.predict([recogniser.describer.describe_one(slow)])[0]
+
+
+def test_with_one_class_the_map_glows_on_a_defect_only(recogniser):
+    classifier = recogniser.fit(list(recogniser.examples(items(*(leaf("maple", n) for n in (1, 2, 3))), pytest.fail)))
+    (good,) = read_all(ASSETS / "leaves" / "queries" / "easy.jpg")
+    bad, (height, width) = good.copy(), good.shape[:2]
+    bad[int(0.4 * height) : int(0.6 * height), int(0.4 * width) : int(0.6 * width)] = (20, 60, 250)
+    described = recogniser.describer.describe_footage([ArrayFootage.still(picture) for picture in (good, bad)])
+    clean, marked = (unmatched_regions(classifier, description, moving=False)[0] for description in described)
+    middle = (slice(len(marked) // 3, -len(marked) // 3),) * 2
+    assert marked[middle].max() > 0.4 > 0.1 > clean[middle].max()
+    assert marked[middle].sum() > 0.6 * marked.sum()
+
+
+def test_the_camera_keeps_only_its_last_seconds():
+    recent, frames = RecentFrames(), moving_scene(100)
+    for number, frame in enumerate(frames):
+        recent.add(number / 10, frame)
+        assert (recent.footage(2.0) is None) == (number < 10)
+    assert recent.footage(2.0).duration_seconds == pytest.approx(2.0, abs=0.11)
+    assert recent.footage(0).pictures == [frames[-1]]
+    recent.add(0.0, frames[0])  # the camera was started again
+    assert recent.footage(2.0) is None
