@@ -31,8 +31,8 @@ WIDE = ((1,) * 10, (3,) * 10, (1,) * 20)
 ONE_CLASS = ((1,), (2,), (5,), (9,))
 NAMING = ("true", "true", "true", "meaningless", "shuffled")
 FALSE_ALARMS = 0.1  # counted softly, which comes to a little less
-START = Recipe(*map(torch.tensor, (0.0, [2.0, 1.0], 3.0, [-1.9, -3.0], [0.1, 0.9], [2.0, 2.0], [1.0, -2.0])))
-STAY_NEAR_START = (3e-4, 2e-4, 1e-3, 2e-3, 2e-3, 2e-4, 6e-4)  # a few collections cannot pin down much
+START = Recipe(*map(torch.tensor, (0.0, [2.0, 1.0], 3.0, [-2.0, -3.0], [-1.9, -3.0], [0.1, 0.9], [2.0, 2.0], [1.0, -2.0])))
+STAY_NEAR_START = (3e-4, 2e-4, 1e-3, 1e-3, 2e-3, 2e-3, 2e-4, 6e-4)  # a few collections cannot pin down much
 TO_ZERO, TO_SHARED = 3e-4, 1e-2
 Judged = list[tuple[Tasks, Tensor, Tensor]]  # with their scores and signs
 
@@ -79,7 +79,7 @@ def fit_recipe(banks: Sequence[Bank], quality: str) -> Profile:
             total += weight / len(banks) * cross_entropy(tasks, gain.exp() * tasks.fit(profile)[1])
         return total
 
-    return replace(blank, recipe=Recipe(*minimise(loss, [torch.full((len(batches),), 2.6), *start], 25)[1:]))
+    return replace(blank, recipe=Recipe(*minimise(loss, [torch.full((len(batches),), 2.6), *start], 35)[1:]))
 
 
 def pull(weights: Tensor, shared: Tensor | None) -> Tensor:

@@ -23,6 +23,7 @@ class Recipe(NamedTuple):
     trust: Tensor  # (cues,) the log of each cue's weight, before the examples have their say
     spread_power: Tensor  # (2,) a cue counts for more the further apart it puts the examples,
     agreement_power: Tensor  # () and the better that agrees with their labels
+    even_share: Tensor  # (2,) the log-odds of the weight that is shared out evenly, so that no cue goes unheard
     log_ridge: Tensor  # (2,)
     size_share: Tensor  # (2,) of the class prior, for loose classes and for tight ones: without it small classes win
     name_weight: Tensor  # (2,) of a class name's cosine with a file, where the examples bear the names out
@@ -80,7 +81,8 @@ def blend(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Blend:
         trust = (
             trust + _mix(recipe.spread_power, known) * spread.log() + known * recipe.agreement_power * agreement.log()
         )
-    shares = trust.softmax(-1)
+    even = _mix(recipe.even_share, known).sigmoid()
+    shares = (1 - even) * trust.softmax(-1) + even / trust.shape[-1]
     scales = shares / spread.clamp(min=SPREAD_FLOOR)
     within, between = mean_distances(distances(kernels, scales), y)
     tightness = (1 - within / between.clamp(min=1e-3)).clamp(0, 1)
