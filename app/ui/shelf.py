@@ -1,5 +1,6 @@
 """The models that a server offers. Visitors share them, and choose among them by key: never by path or Hub id."""
 
+import contextlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from typing import Any
 
 from app.features.cache import Cache, default_folder
 from app.features.description import Description
-from app.recognition.loading import QUALITIES, ModelChoice, load_method
+from app.recognition.loading import QUALITIES, ModelChoice, load_method, shipped_models
 from app.recognition.method import Method
 from app.ui.messages import working
 
@@ -77,6 +78,11 @@ class Shelf:
 
     def _offers(self) -> list[Offer]:
         offers = [Offer(DEFAULT_MODEL, "Few-Shot Lens (default)", "")]
+        with contextlib.suppress(FileNotFoundError):  # the page works without the papers' checkpoints
+            offers += [
+                Offer(model.model, model.title, f"Trained on {model.trained_on.rstrip('.')}: {model.accuracy}.")
+                for model in shipped_models()
+            ]
         if all(offer.model != self.usual.model for offer in offers):
             offers.append(Offer(self.usual.model, self.method(self.usual).title, ""))
         return offers

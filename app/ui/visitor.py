@@ -54,6 +54,7 @@ class Visitor:
         self._cache = shelf.cache_for_visitor()
         self._history: deque[tuple[str, ExampleSet]] = deque(maxlen=UNDO_STEPS)
         self._learners: dict[ModelChoice, Learner] = {}
+        self._renamed: dict[str, str] = {}  # each former class name, and what took its place
         self._states: dict[type, Any] = {}
         self._lock = threading.Lock()
         self._editing = threading.RLock()
@@ -103,12 +104,14 @@ class Visitor:
         before, in the same step of undo. If no file can be read, nothing changes.
         """
         start = first or (lambda examples: examples)
-        self.check_size(start(self.examples).adding(items))
+        before = start(self.examples)
+        self.check_size(before.adding(items))
         self.files.check_room(sum(path.stat().st_size for path in {item.source.path for item in items}))
-        described, problems = self._read(items, start(self.examples))
+        described, problems = self._read(items, before)
         if described:
             with self._editing:
-                kept = [replace(item, source=self.files.keep(item.source)) for item in described]
+                now = {label: self.now_called(label) for label in before.classes}
+                kept = [Item(self.files.keep(i.source), now.get(i.label, i.label), i.group) for i in described]
                 self.change(f"adding {counted(len(kept), 'example')}", lambda old: start(old).adding(kept))
             for item in kept:
                 self.files.thumbnail(item.source)
@@ -122,6 +125,16 @@ class Visitor:
     def relabel(self, items: Sequence[Item], label: str) -> None:
         moved = {item: replace(item, label=label) for item in items}
         self.change(f"moving {_called(items)} to “{label}”", lambda examples: examples.replacing(moved))
+
+    def rename(self, label: str, name: str) -> None:
+        with self._editing:
+            self.change(f"renaming “{label}”", lambda examples: examples.renamed(label, name))
+            followers = {old: name for old, new in self._renamed.items() if self.examples.named(new) == label}
+            self._renamed |= {label: name, **followers}
+
+    def now_called(self, label: str) -> str:
+        """A class's present name. People rename one while its files are on their way, or being read."""
+        return self.examples.named(label if label in self.examples.classes else self._renamed.get(label, label))
 
     def change(self, what: str, edit: Edit) -> None:
         """Any edit that brings no new file. `what` completes “Undo …”."""

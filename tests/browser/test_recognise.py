@@ -114,6 +114,15 @@ def test_the_camera_agrees_with_uploads_on_left_and_right(page, camera):
     expect(card(page, "left").locator(".thumb")).to_have_count(2)
 
 
+def test_files_can_be_dropped_on_a_card(page):
+    files = page.evaluate_handle(
+        "(b) => { const d = new DataTransfer(); d.items.add(new File([new Uint8Array(b)], 'a.jpg')); return d }",
+        list(leaf("oak").read_bytes()),
+    )
+    card(page, "Class 2").dispatch_event("drop", {"dataTransfer": files})
+    expect(card(page, "Class 2").get_by_alt_text("a.jpg")).to_be_visible()
+
+
 def test_a_worked_example_on_a_dark_phone(browser, server):
     with visiting(browser, server, viewport={"width": 375, "height": 700}, color_scheme="dark") as page:
         load_worked_example(page, 1)

@@ -84,8 +84,7 @@ def teach(page: Page, classes: Mapping[str, Sequence[Path]]) -> None:
             page.get_by_role("button", name="Add a class").click()
         name = card(page, f"Class {index + 1}").locator("[data-action=rename]")
         name.fill(label)
-        page.keyboard.press("Enter")
-        choose(card(page, label).locator("[data-pick=files]"), files)
+        choose(page.locator(".class-card [data-pick=files]").nth(index), files)  # without waiting for the new name
         expect(card(page, label).locator(".thumb")).to_have_count(len(files))
 
 

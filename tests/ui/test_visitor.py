@@ -120,3 +120,26 @@ def test_trim_and_rectangle(visitor):
 def test_saving_needs_examples(visitor):
     with pytest.raises(InputError, match="no examples"):
         classes.save(visitor, Action({}))
+
+
+def test_a_large_class_is_folded_until_asked(visitor):
+    crops = [replace(source(leaf("oak")), rectangle=(0, 0, 1, 1 - index / 50)) for index in range(14)]
+    visitor.examples = ExampleSet(classes=()).adding(Item(crop, "oak") for crop in crops)
+    assert classes.draw(visitor).count("<img") == 10 and ">+4<" in classes.draw(visitor)
+    classes.unfold(visitor, Action({"label": "oak"}))
+    assert classes.draw(visitor).count("<img") == 14
+
+
+def test_files_follow_a_class_that_is_renamed_while_they_are_read(visitor, monkeypatch):
+    describe = visitor.recogniser.describer.describe
+
+    def rename_meanwhile(sources):
+        monkeypatch.undo()
+        visitor.rename("Class 1", "tree")
+        visitor.rename("tree", " oak ")
+        return describe(sources)
+
+    monkeypatch.setattr(visitor.recogniser.describer, "describe", rename_meanwhile)
+    visitor.add([Item(source(leaf("oak")), "Class 1")])
+    assert (labels(visitor), visitor.examples.classes) == (["oak"], ("oak", "Class 2"))
+    assert visitor.now_called("Class 1") == "oak"

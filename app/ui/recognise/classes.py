@@ -17,6 +17,9 @@ from app.ui.surface import Action, render
 from app.ui.visitor import Visitor
 from app.ui.worked import worked_examples
 
+COLUMNS = 6  # of a card, as in recognise.css
+FEW_CLASSES = 10
+NEW_CLASS = "adding a class"
 SAVED_NAME = "examples.lens"
 
 
@@ -34,7 +37,8 @@ class Card:
     colour: str
     description: str
     turns_away: bool
-    thumbnails: list[Thumbnail]
+    count: int
+    thumbnails: list[Thumbnail]  # of a large class, only the latest
 
 
 def draw(visitor: Visitor) -> str:
@@ -45,7 +49,8 @@ def draw(visitor: Visitor) -> str:
             class_colour(index),
             examples.descriptions.get(label, ""),
             is_none_of_these(label),
-            [_thumbnail(visitor, item) for item in items],
+            len(items),
+            [_thumbnail(visitor, item) for item in _on_show(visitor, label, items)],
         )
         for index, (label, items) in enumerate(examples.by_class().items())
     ]
@@ -54,11 +59,19 @@ def draw(visitor: Visitor) -> str:
         "classes.html",
         visitor=visitor,
         cards=cards,
+        columns=COLUMNS,
+        just_added=cards[-1].label if visitor.last_change == NEW_CLASS else None,
         summary=f"{counted(len(examples.items), 'example')} in {filled}",
         reads_names=visitor.shelf.reads_names(visitor.choice),
         problems=visitor.state(Desk).problems,
         worked=worked_examples(),
     )
+
+
+def _on_show(visitor: Visitor, label: str, items: list[Item]) -> list[Item]:
+    """Two rows of a card, or one where there are many cards. The last places go to "more" and to adding."""
+    places = COLUMNS * (1 if len(visitor.examples.classes) > FEW_CLASSES else 2) - 1
+    return items if len(items) <= places or label in visitor.state(Desk).unfolded else items[1 - places :]
 
 
 def _thumbnail(visitor: Visitor, item: Item) -> Thumbnail:
@@ -68,7 +81,7 @@ def _thumbnail(visitor: Visitor, item: Item) -> Thumbnail:
 
 
 def add_files(visitor: Visitor, action: Action) -> None:
-    label = visitor.examples.named(action.text("label"))
+    label = visitor.now_called(action.text("label"))
     with visitor.files.temporary() as folder:
         sources = visitor.files.take(action.uploads, folder)
         _report(visitor, visitor.add([Item(source, label) for source in sources]))
@@ -108,13 +121,17 @@ def save(visitor: Visitor, action: Action) -> Download:
     return Download(path)
 
 
+def unfold(visitor: Visitor, action: Action) -> None:
+    visitor.state(Desk).unfolded |= {action.text("label")} & set(visitor.examples.classes)
+    visitor.touch()
+
+
 def add_class(visitor: Visitor, action: Action) -> None:
-    visitor.change("adding a class", ExampleSet.with_class)
+    visitor.change(NEW_CLASS, ExampleSet.with_class)
 
 
 def rename_class(visitor: Visitor, action: Action) -> None:
-    label = action.text("label")
-    visitor.change(f"renaming “{label}”", lambda examples: examples.renamed(label, action.text("value")))
+    visitor.rename(action.text("label"), action.text("value"))
 
 
 def describe_class(visitor: Visitor, action: Action) -> None:
@@ -136,6 +153,7 @@ ACTIONS: dict[str, ActionHandler] = {
     "import": import_collection,
     "save": save,
     "add-class": add_class,
+    "unfold": unfold,
     "rename": rename_class,
     "describe": describe_class,
     "remove-class": remove_class,

@@ -10,4 +10,5 @@ from app.ui.worked import WorkedExample
 class Desk:
     query: Source | None = None
     worked: WorkedExample | None = None  # whose queries are on offer
+    unfolded: set[str] = field(default_factory=set)  # large classes whose every example is on show
     problems: list[str] = field(default_factory=list)  # with the files that were last added; shown until dismissed

@@ -153,6 +153,7 @@ const Lens = (() => {
       else chooseFiles(button.dataset.pick, receiver(zone));
     });
     for (const type of ["pointerover", "focusin"]) on(type, "video[tabindex]", (video) => (video.controls = true));
+    on("pointerout", "video[tabindex]", (video, event) => (video.controls = event.pointerType !== "mouse"));
     on("dragover", "[data-drop]", (zone) => zone.classList.add("dragging"));
     on("dragleave", "[data-drop]", (zone) => zone.classList.remove("dragging"));
     on("drop", "[data-drop]", (zone, event) => {
