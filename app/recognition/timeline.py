@@ -18,7 +18,7 @@ MIN_TICK_SECONDS = 0.05
 MIN_SEGMENT_TICKS = 8
 MAX_GAP_TICKS = 8  # a class that comes back this soon never stopped
 # A query is usually one of the classes, but most of a recording is not: a stretch needs this many times the odds.
-RECORDING_ODDS = 3.0
+RECORDING_ODDS = 1.5
 NOTHING = -1
 COLUMNS = ("start_seconds", "end_seconds", "label", "probability")
 
