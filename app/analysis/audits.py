@@ -24,7 +24,7 @@ class Audits:
 
 def audit(study: Study, sketches: Sketches, track: Track = untracked) -> Audits:
     sketches.cover({item.item.source for item in study.items}, track)
-    suspects, duplicates = suspect_labels(study), find_duplicates(study, sketches)
+    suspects, duplicates = suspect_labels(study), find_duplicates(study, sketches, track)
     doubted, repeats = {suspect.item for suspect in suspects}, {duplicate.second for duplicate in duplicates}
     return Audits(
         suspects=suspects,

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
 from app.analysis.sketches import Sketches
-from app.analysis.study import HeldOut, Study
+from app.analysis.study import HeldOut, Study, Track, untracked
 from app.recognition.method import Example
 
 PARTNERS = 4  # the closest files that each is checked against
 ROWS_AT_ONCE = 1024
-CANDIDATE_CORRELATION = 0.9
-COPY_DIFFERENCE = 0.5  # in any one spot, as a share of the picture's contrast
-CONTRAST_FLOOR = 3.0  # levels: below this, there is only noise to compare
-DURATION_SLACK_SECONDS = 0.2  # a frame or two, at a low frame rate
-COPY_MOTION_CORRELATION = 0.9
+CANDIDATE_CORRELATION = 0.8
+SLACK_SECONDS = 0.2  # between the lengths of two copies: a frame or two, at a low frame rate
 NEAR_GAP = 0.15  # of the gap between unrelated files
 NEAR_NEIGHBOUR_GAP = 0.33  # of the usual gap between an item and its closest example
 
@@ -49,9 +47,9 @@ class Duplicate:
         return f"{who} {alike}. Each gives the other away when it is left out, which inflates that accuracy."
 
 
-def find_duplicates(study: Study, sketches: Sketches) -> list[Duplicate]:
+def find_duplicates(study: Study, sketches: Sketches, track: Track = untracked) -> list[Duplicate]:
     items = study.items
-    copies = {pair for pair in _lookalikes(items, sketches) if _is_copy(items[pair[0]], items[pair[1]], sketches)}
+    copies = set(_copies(items, sketches, track))
     near = set(_near_pairs(study)) - copies
     return [Duplicate(items[a], items[b], (a, b) in copies) for a, b in [*sorted(copies), *sorted(near)]]
 
@@ -68,24 +66,15 @@ def _lookalikes(items: list[Example], sketches: Sketches) -> Iterator[tuple[int,
                 yield min(one, other), max(one, other)
 
 
-def _is_copy(first: Example, second: Example, sketches: Sketches) -> bool:
-    """Files from one fixed camera differ only at the subject, so the worst spot counts; in clips, the motion."""
-    ours, theirs, sources = first.description, second.description, (first.item.source, second.item.source)
-    if ours is theirs:
-        return True
-    if ours.is_clip != theirs.is_clip or abs(ours.duration_seconds - theirs.duration_seconds) > DURATION_SLACK_SECONDS:
-        return False
-    if ours.is_clip:
-        one, other = ((movie - movie.mean(0)).ravel() for movie in map(sketches.movie, sources))
-        if min(np.abs(one).max(), np.abs(other).max()) > CONTRAST_FLOOR:
-            return bool(np.corrcoef(one, other)[0, 1] > COPY_MOTION_CORRELATION)
-    return _same_pixels(*map(sketches.still, sources))
-
-
-def _same_pixels(one: np.ndarray, other: np.ndarray) -> bool:
-    contrast = max(one.std((0, 1)).mean(), other.std((0, 1)).mean(), CONTRAST_FLOOR)
-    difference = one - other
-    return bool(np.abs(difference - difference.mean((0, 1))).mean(2).max() < COPY_DIFFERENCE * contrast)
+def _copies(items: list[Example], sketches: Sketches, track: Track) -> Iterator[tuple[int, int]]:
+    clips = {}
+    for a, b in sorted(set(_lookalikes(items, sketches))):
+        ours, theirs, sources = items[a].description, items[b].description, (items[a].item.source, items[b].item.source)
+        if ours is theirs or (not ours.is_clip and not theirs.is_clip and sketches.same_images(*sources)):
+            yield a, b
+        elif ours.is_clip and theirs.is_clip and abs(ours.duration_seconds - theirs.duration_seconds) < SLACK_SECONDS:
+            clips[a, b] = sources
+    yield from compress(clips, sketches.same_clips(list(clips.values()), track))
 
 
 def _near_pairs(study: Study) -> Iterator[tuple[int, int]]:

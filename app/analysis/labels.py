@@ -12,6 +12,7 @@ from app.recognition.method import Example
 
 SHARPNESS = np.geomspace(1 / 16, 8, 15)  # powers that its probabilities may need, to be as sure as it should be
 WRONG_SHARES = np.geomspace(0.005, 0.3, 8)  # of the labels; each is thought as likely as the next
+DOUBTFUL = 0.2  # a label with this chance of being wrong has no say when the others are judged again
 OUTLIER_Z = 3.5  # Iglewicz and Hoaglin's cut for the modified z-score
 OUTLIER_REACH = 0.75  # of the way from how classmates compare to how unrelated files do
 MIN_CLASS_FOR_OUTLIERS = 4
@@ -37,7 +38,7 @@ class Outlier:
 
     @property
     def sentence(self) -> str:
-        return f"It is unlike every other example of “{self.item.label}”."
+        return f"It is unlike every other example, of “{self.item.label}” or of any class."
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,12 @@ def chance_mislabelled(outcomes: Sequence[Outcome], classes: Sequence[str]) -> n
 def suspect_labels(study: Study) -> list[Suspect]:
     """The examples and test items whose label is more likely wrong than right, the likeliest first.
 
-    A wrong label also casts doubt on its neighbours, so everything is judged again without the first suspects.
+    A wrong label also casts doubt on its neighbours, so everything is judged again without the doubtful ones.
     """
     classes, examples = study.classifier.classes, study.classifier.examples
     judged = [outcome for outcome in study.left_out if study.can_leave_out(outcome.item)]
     tested = study.outcomes if study.has_tests else []
-    if doubted := {suspect.item for suspect in _suspects(judged, classes)}:
+    if doubted := {suspect.item for suspect in _suspects(judged, classes, above=DOUBTFUL)}:
         trusted = {example.label for example in examples if example not in doubted}
         aside = [example for example in examples if example in doubted and example.label in trusted]
         calmer = Study(study.fit([example for example in examples if example not in aside]), study.fit)
@@ -92,14 +93,14 @@ def suspect_labels(study: Study) -> list[Suspect]:
     return sorted([*_suspects(judged, classes), *_suspects(tested, classes)], key=lambda suspect: -suspect.probability)
 
 
-def _suspects(outcomes: Sequence[Outcome], classes: Sequence[str]) -> list[Suspect]:
+def _suspects(outcomes: Sequence[Outcome], classes: Sequence[str], *, above: float = 0.5) -> list[Suspect]:
     chances = chance_mislabelled(outcomes, classes).tolist() if outcomes else []
     pairs = zip(outcomes, chances, strict=True)
-    return [Suspect(o.item, o.rival, chance) for o, chance in pairs if chance > 0.5 and not o.right]
+    return [Suspect(o.item, o.rival, chance) for o, chance in pairs if chance > above and not o.right]
 
 
 def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlier]:
-    """Examples that are unusually far from their class, and nearer to how unrelated files compare than to it."""
+    """Examples whose nearest neighbour is unusually far for their class: about as far as unrelated files are."""
     examples, targets = study.classifier.examples, study.classifier.targets.numpy()
     similarity = study.similarity[: len(examples)].numpy().copy()
     unrelated = np.nanmedian(similarity[targets[:, None] != targets])
@@ -108,8 +109,8 @@ def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlie
     for label in study.classifier.classes:
         (members,) = (targets == study.classifier.labels.index(label)).nonzero()
         if len(members) >= MIN_CLASS_FOR_OUTLIERS:
-            within = np.ma.masked_invalid(similarity[np.ix_(members, members)])
-            likeness, typical = within.max(1).filled(unrelated), examples[members[within.mean(1).argmax()]]
+            likeness = np.nanmax(similarity[members], axis=1)
+            typical = examples[members[np.nansum(similarity[np.ix_(members, members)], axis=1).argmax()]]
             usual = np.median(likeness)
             for index, own in zip(members, likeness, strict=True):
                 shortfalls[Outlier(examples[index], typical)] = usual - own, usual - unrelated

@@ -15,7 +15,7 @@ from app.recognition.method import Example
 EDGE_SHARE = 3 / 16  # of the width and the height, on each side
 TELLING = 0.5  # of the way from chance to every answer right
 SIGNIFICANCE = 0.01
-SUBJECT_AT_EDGE = 0.5  # the edges' share of the attention, against their share of the area
+SUBJECT_AT_EDGE = 0.8  # the edges' share of the attention, against their share of the area
 PAIRS_SHOWN = 6
 
 
