@@ -3,6 +3,7 @@
 import argparse
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from app.features.cache import Cache, default_folder
+from app.features.description import Description
 from app.media.collection import read_collection
 from app.recognition.loading import QUALITIES, ModelChoice, load_method
 from app.recognition.method import Classifier, Example
@@ -71,3 +73,14 @@ def read_examples(recogniser: Recogniser, path: Path, scratch: Path) -> tuple[li
 
 def learn_support(recogniser: Recogniser, path: Path, scratch: Path) -> Classifier:
     return recogniser.fit(*read_examples(recogniser, path, scratch))
+
+
+def compare_ahead(recogniser: Recogniser, episodes: Iterable[tuple[list[Description], list[Description]]]) -> None:
+    """Given each episode's examples and queries, compare each file with all its partners at once: it is much quicker."""
+    partners: dict[Description, dict[Description, None]] = defaultdict(dict)
+    for support, queries in episodes:
+        examples = dict.fromkeys(support)
+        for file in support + queries:
+            partners[file] |= examples
+    for file, others in progress(partners.items(), len(partners), "pairs"):
+        recogniser.similarities.table([file], list(others))

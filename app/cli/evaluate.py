@@ -3,16 +3,21 @@
 import argparse
 import functools
 import json
-from collections import defaultdict
 from pathlib import Path
 
-from app.analysis.episodes import Episode, by_class, draw_episodes, usable_classes
+from app.analysis.episodes import by_class, draw_episodes, usable_classes
 from app.analysis.scores import Estimate
-from app.cli.common import add_model_options, progress, read_examples, recogniser_for, scratch_folder, warn
+from app.cli.common import (
+    add_model_options,
+    compare_ahead,
+    progress,
+    read_examples,
+    recogniser_for,
+    scratch_folder,
+    warn,
+)
 from app.errors import InputError
-from app.features.description import Description
 from app.media.names import listed
-from app.recognition.recogniser import Recogniser
 
 USUAL_WAY = 5
 
@@ -43,7 +48,9 @@ def run(args: argparse.Namespace) -> None:
     if small := [label for label in by_class(examples) if label not in classes]:
         warn(f"{listed(small)}: left out, for want of {args.shot} examples and a query from another group")
 
-    _compare_ahead(recogniser, episodes)
+    compare_ahead(
+        recogniser, (([x.description for x in e.support], [x.description for x in e.queries]) for e in episodes)
+    )
     fit = functools.partial(recogniser.fit, class_descriptions=descriptions)
     accuracies = [episode.accuracies(fit) for episode in progress(episodes, len(episodes), "episodes")]
     ours, plain = (Estimate.of_means(means) for means in zip(*accuracies, strict=True))
@@ -54,13 +61,3 @@ def run(args: argparse.Namespace) -> None:
     else:
         print(f"{way}-way {args.shot}-shot: {args.episodes} episodes, {queries} queries, from {len(classes)} classes")
         print(f"{recogniser.method.title}: {ours}\nPlain prototypes: {plain}")
-
-
-def _compare_ahead(recogniser: Recogniser, episodes: list[Episode]) -> None:
-    partners: dict[Description, dict[Description, None]] = defaultdict(dict)
-    for episode in episodes:
-        support = dict.fromkeys(example.description for example in episode.support)
-        for item in (*episode.support, *episode.queries):
-            partners[item.description] |= support
-    for description, others in progress(partners.items(), len(partners), "pairs"):
-        recogniser.similarities.table([description], list(others))

@@ -2,17 +2,14 @@
 
 import argparse
 import json
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.cli.common import add_model_options, progress, recogniser_for
+from app.cli.common import add_model_options, compare_ahead, progress, recogniser_for
 from app.errors import InputError
-from app.features.description import Description
 from app.media.source import Item, Source
 from app.recognition.answers import Answerer
 from app.recognition.method import Example
-from app.recognition.recogniser import Recogniser
 
 FORM = '{"support": {"class": ["file", ...]}, "queries": ["file", ...]}'
 
@@ -42,24 +39,15 @@ def run(args: argparse.Namespace) -> None:
         if isinstance(result, InputError):
             raise result
         described[file] = result
-    compare_ahead(recogniser, episodes, described)
+    compare_ahead(
+        recogniser, (([described[f] for f in e.examples], [described[f] for f in e.queries]) for e in episodes)
+    )
     answerer = Answerer(recogniser.describer, remember=None)
     for episode in progress(episodes, len(episodes), "episodes"):
         labelled = [(file, label) for label, files in episode.support.items() for file in files]
         classifier = recogniser.fit([Example(Item(sources[file], label), described[file]) for file, label in labelled])
         answers = answerer.answer(classifier, [(sources[file], described[file]) for file in episode.queries])
         print(json.dumps([answer.to_json() for answer in answers]))
-
-
-def compare_ahead(recogniser: Recogniser, episodes: list[Episode], described: dict[str, Description]) -> None:
-    """Compare each file with all its partners at once, which is much quicker than a few in each episode."""
-    partners: dict[str, dict[str, None]] = defaultdict(dict)
-    for episode in episodes:
-        examples = dict.fromkeys(episode.examples)
-        for file in [*examples, *episode.queries]:
-            partners[file] |= examples
-    for file, others in progress(partners.items(), len(partners), "pairs"):
-        recogniser.similarities.table([described[file]], [described[other] for other in others])
 
 
 def read_episodes(path: Path) -> list[Episode]:
