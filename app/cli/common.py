@@ -76,7 +76,7 @@ def learn_support(recogniser: Recogniser, path: Path, scratch: Path) -> Classifi
 
 
 def compare_ahead(recogniser: Recogniser, episodes: Iterable[tuple[list[Description], list[Description]]]) -> None:
-    """Given each episode's examples and queries, compare each file with all its partners at once: it is much quicker."""
+    """From episodes of examples and queries: comparing a file with all its partners at once is much quicker."""
     partners: dict[Description, dict[Description, None]] = defaultdict(dict)
     for support, queries in episodes:
         examples = dict.fromkeys(support)
