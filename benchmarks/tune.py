@@ -30,8 +30,11 @@ SMALL = ((1, 1), (3, 3), (2, 2, 2), (1, 8), (1, 3, 7))
 WIDE = ((1,) * 10, (3,) * 10, (1,) * 20)
 ONE_CLASS = ((1,), (2,), (5,), (9,))
 NAMING = ("true", "true", "true", "meaningless", "shuffled")
-FALSE_ALARMS = 0.1  # counted softly, which comes to a little less
-START = Recipe(*map(torch.tensor, (0.0, [2.0, 1.0], 3.0, [-2.0, -3.0], [-1.9, -3.0], [0.1, 0.9], [2.0, 2.0], [1.0, -2.0])))
+APART = (["true"], ["meaningless", "shuffled"])  # calibration must hold with telling names and without
+FALSE_ALARMS = 0.095  # counted softly, which comes to a little less
+START = Recipe(
+    *map(torch.tensor, (0.0, [2.0, 1.0], 3.0, [-2.0, -3.0], [-1.9, -3.0], [0.1, 0.9], [2.0, 2.0], [1.0, -2.0]))
+)
 STAY_NEAR_START = (3e-4, 2e-4, 1e-3, 1e-3, 2e-3, 2e-3, 2e-4, 6e-4)  # a few collections cannot pin down much
 TO_ZERO, TO_SHARED = 3e-4, 1e-2
 Judged = list[tuple[Tasks, Tensor, Tensor]]  # with their scores and signs
@@ -51,9 +54,15 @@ def minimise(loss: Callable[..., Tensor], start: Sequence[Tensor], steps: int) -
     return [value.detach() for value in values]
 
 
-def episodes(bank: Bank, shapes: Sequence[tuple[int, ...]]) -> list[Tasks]:
+def episodes(
+    bank: Bank, shapes: Sequence[tuple[int, ...]], namings: Sequence[Sequence[str]] = (NAMING,)
+) -> list[Tasks]:
+    """A batch for each shape and each way of naming the classes."""
+    counts = {sizes: 120 if sizes in USUAL else 20 if sizes in WIDE else 50 for sizes in shapes}
     drawn = (
-        draw(bank, sizes, 120 if sizes in USUAL else 20 if sizes in WIDE else 50, naming=NAMING) for sizes in shapes
+        draw(bank, sizes, counts[sizes], naming=naming, seed=10 * seed)
+        for sizes in shapes
+        for seed, naming in enumerate(namings)
     )
     return [tasks for tasks in drawn if tasks]
 
@@ -123,7 +132,7 @@ def fit_familiarity(judged: Judged, shared: Tensor | None = None) -> Tensor:
 
     def loss(weights: Tensor) -> Tensor:
         alarms, others, strangers = means((-4 * signs @ weights).sigmoid())
-        excess = 60 * (alarms - 1.2 * FALSE_ALARMS).relu().square().mean() + 200 * (alarms.mean() - FALSE_ALARMS) ** 2
+        excess = 120 * (alarms - 1.2 * FALSE_ALARMS).relu().square().mean() + 200 * (alarms.mean() - FALSE_ALARMS) ** 2
         return excess - (others + 0.5 * strangers).mean() + pull(weights, shared)
 
     return minimise(loss, minimise(logistic, [torch.zeros(WEIGHTS)], 30) if shared is None else [shared], 60)[0]
@@ -137,7 +146,7 @@ def tune(banks: Sequence[Bank], quality: str) -> dict[str, Profile]:
 def calibrate(banks: Sequence[Bank], profiles: dict[str, Profile]) -> dict[str, Profile]:
     def by_kind(shapes: Sequence[tuple[int, ...]], *fits: Callable[..., Tensor]) -> dict[str, list[Tensor]]:
         judged = {
-            kind: [(t, *t.judge(profile)) for bank in banks if bank.kind == kind for t in episodes(bank, shapes)]
+            kind: [(t, *t.judge(profile)) for bank in banks if bank.kind == kind for t in episodes(bank, shapes, APART)]
             for kind, profile in profiles.items()
         }
         shared = [fit([batch for own in judged.values() for batch in own]) for fit in fits]

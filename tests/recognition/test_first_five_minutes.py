@@ -1,8 +1,11 @@
 """The cases that people try first, under default settings."""
 
+import itertools
+
 import numpy as np
 import pytest
 
+from assets.blades import TREES
 from assets.clips import render_action
 from tests.support.media import read_all
 from tests.support.motion import ball, conveyor, texture
@@ -96,6 +99,10 @@ def test_images_and_clips_meet_on_appearance_and_say_so(recogniser):
             assert "appearance" in classifier.explain(query, label, rival).notes[0]
 
 
-def test_one_class_accepts_its_like_and_turns_the_rest_away(recogniser):
-    classifier = teach(recogniser, {"oak": [leaf("oak", 1), leaf("oak", 2)]})
-    assert [ask(recogniser, classifier, query).unknown for query in (leaf("oak", 3), texture(0))] == [False, True]
+def test_one_class_accepts_most_of_its_like_and_turns_the_rest_away(recogniser):
+    alarms, stranger = [], describe(recogniser, texture(0))
+    for tree, asked in itertools.product(TREES, (1, 2, 3)):
+        classifier = teach(recogniser, {tree: [leaf(tree, number) for number in {1, 2, 3} - {asked}]})
+        alarms.append(ask(recogniser, classifier, leaf(tree, asked)).unknown)
+        assert classifier.predict([stranger])[0].unknown
+    assert np.mean(alarms) <= 0.2
