@@ -1,16 +1,18 @@
 """The app in a process of its own, on a free loopback port: for benchmarks and tests."""
 
+import argparse
 import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+APP = (sys.executable, "app.py")
 START_SECONDS = 240
 
 
@@ -25,17 +27,22 @@ class Server:
         return (self.folder / "log.txt").read_text(encoding="utf-8")
 
 
+def model_options(args: argparse.Namespace) -> list[str]:
+    """The words that give another process the same model."""
+    return [f"--{name}={getattr(args, name)}" for name in ("model", "quality", "backbone", "device")]
+
+
 @contextmanager
-def serving(folder: Path, *options: str, root: Path = ROOT, env: Mapping[str, str] | None = None) -> Iterator[Server]:
-    """Run `python app.py OPTIONS` in `root`."""
+def serving(
+    folder: Path, *options: str, root: Path = ROOT, command: Sequence[str] = APP, env: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """Run `python app.py OPTIONS`, or another command, in `root`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     server = Server(f"http://127.0.0.1:{port}/", folder)
     variables = {**os.environ, "GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(folder), **(env or {})}
     with (folder / "log.txt").open("wb") as log:
-        process = subprocess.Popen(
-            [sys.executable, "app.py", *options], cwd=root, env=variables, stdout=log, stderr=log
-        )
+        process = subprocess.Popen([*command, *options], cwd=root, env=variables, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + START_SECONDS
         while server.url not in server.log:

@@ -22,7 +22,7 @@ from app.media.source import Source
 from app.recognition.scan import Scan, open_recording
 from benchmarks.page_client import PageClient
 from benchmarks.recordings import join, pictures_of
-from benchmarks.serving import ROOT, serving
+from benchmarks.serving import ROOT, model_options, serving
 
 ACTIONS = ROOT / "assets" / "actions"
 SIZES = ((320, 240), (1280, 720))
@@ -76,8 +76,7 @@ def answers_a_second(client: PageClient, frames: list[str], span_seconds: float,
 
 
 def time_live(args: argparse.Namespace, scratch: Path) -> None:
-    options = [f"--{name}={getattr(args, name)}" for name in ("model", "quality", "backbone", "device")]
-    with serving(scratch, *options) as server:
+    with serving(scratch, *model_options(args)) as server:
         clients = {kind: PageClient(server.url) for kind in LIVE_SETS}
         for kind, (index, *_) in LIVE_SETS.items():
             clients[kind].act("welcome", "worked", value=str(index))

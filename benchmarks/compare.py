@@ -1,0 +1,94 @@
+"""Few-Shot Lens beside the baseline, on labelled collections.
+
+python -m benchmarks.compare accuracy COLLECTION... [--quality best]
+python -m benchmarks.compare speed COLLECTION... [--queries 75] [--quality best]
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+
+from app.analysis.episodes import by_class, draw_episodes, share_right
+from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
+from app.media.collection import read_collection
+from app.recognition.answers import Answerer
+from benchmarks import baseline
+from benchmarks.serving import ROOT, model_options
+
+WAY, EPISODES = 5, 400
+
+
+def accuracy(path: Path, args: argparse.Namespace, scratch: Path) -> None:
+    recogniser = recogniser_for(args)
+    examples, _ = read_examples(recogniser, path, scratch)
+    vectors = dict(zip(map(id, examples), baseline.embed([e.item.source.path for e in examples]), strict=True))
+    answerer = Answerer(recogniser.describer, remember=None)
+    for shot in (1, 5):
+        rows = []
+        for episode in draw_episodes(by_class(examples), way=WAY, shot=shot, queries=1, count=EPISODES, seed=0):
+            classifier = recogniser.fit(episode.support)
+            support, queries = (
+                torch.stack([vectors[id(e)] for e in part]) for part in (episode.support, episode.queries)
+            )
+            y = torch.eye(WAY)[classifier.targets]
+            labels = [
+                [classifier.labels[i] for i in rival(support, y, queries)]
+                for rival in (baseline.prototypes, baseline.probe)
+            ]
+            ours = answerer.answer(classifier, [(query.item.source, query.description) for query in episode.queries])
+            labels.append([answer.prediction.label for answer in ours])
+            rows.append([share_right(answers, episode.queries) for answers in labels])
+        plain, probe, lens = (100 * torch.tensor(rows).mean(0)).tolist()
+        print(f"{path.name}, {shot}-shot: prototypes {plain:.1f}%, probe {probe:.1f}%, Few-Shot Lens {lens:.1f}%")
+
+
+def cold_seconds(*words: str) -> float:
+    """A whole Python process, with an empty cache of descriptions."""
+    with tempfile.TemporaryDirectory() as cache:
+        began = time.perf_counter()
+        variables = os.environ | {"FEWSHOT_LENS_CACHE": cache}
+        subprocess.run([sys.executable, *words], cwd=ROOT, env=variables, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - began
+
+
+def speed(path: Path, args: argparse.Namespace, scratch: Path) -> None:
+    collection = read_collection(path.resolve(), scratch)
+    files = [
+        (item.label, str(item.source.path)) for item in random.Random(0).sample(collection.items, len(collection.items))
+    ]
+    support = {name: [file for label, file in files if label == name][:5] for name in collection.classes[:WAY]}
+    queries = [file for label, file in files if file not in support.get(label, [])][: args.queries]
+    listing = scratch / "episode.jsonl"
+    listing.write_text(json.dumps({"support": support, "queries": queries}), encoding="utf-8")
+    ratios = [
+        cold_seconds("-m", "benchmarks.baseline", str(listing))
+        / cold_seconds("-m", "app", "replay", str(listing), *model_options(args))
+        for _ in range(args.rounds)
+    ]
+    print(f"{path.name}: {statistics.median(ratios):.2f} times as fast as the baseline")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=("accuracy", "speed"))
+    parser.add_argument("collections", nargs="+", type=Path)
+    parser.add_argument("--queries", type=int, default=75, help="for speed, besides 25 examples")
+    parser.add_argument("--rounds", type=int, default=3, help="for speed")
+    add_model_options(parser)
+    args = parser.parse_args()
+    for path in args.collections:
+        with scratch_folder() as scratch:
+            (accuracy if args.what == "accuracy" else speed)(path, args, scratch)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""One prediction through the page, HTTP and the command line, and what the page costs to start and to grow.
+
+python -m benchmarks.interfaces [--quality best]
+
+Every query is a clip or an image that no cache has seen. Times are medians, in seconds.
+"""
+
+import argparse
+import shutil
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import cache, partial
+from pathlib import Path
+
+import av
+import cv2
+from gradio_client import Client, handle_file
+
+from app.cli.common import add_model_options, recogniser_for, scratch_folder
+from app.features.extractor import DefaultExtractor
+from app.features.glimpses import glimpse
+from app.media.reader import open_footage
+from app.media.source import Item, Source
+from app.recognition.method import Example
+from assets.leaves import render_leaf
+from assets.make import write_image
+from benchmarks.compare import cold_seconds
+from benchmarks.page_client import PageClient
+from benchmarks.recordings import join
+from benchmarks.serving import ROOT, model_options, serving
+
+REPEATS = 3
+RECORDING = ROOT / "assets" / "actions" / "recording.mp4"
+CLASSES, SHOTS = 50, 20
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def clips(folder: Path, size: tuple[int, int], seconds: float) -> Iterator[Path]:
+    for number in range(3 * REPEATS):
+        path, start = folder / f"{size[1]}-{number}.mp4", 10 + number / 5
+        join([Source(RECORDING, "recording", trim=(start, start + seconds))], path, size)
+        yield path
+
+
+def images(folder: Path, size: tuple[int, int]) -> Iterator[Path]:
+    for number in range(3 * REPEATS):
+        write_image(path := folder / f"{size[1]}-{number}.jpg", cv2.resize(render_leaf("oak", 50 + number), size))
+        yield path
+
+
+def decode(path: Path) -> None:
+    with av.open(str(path)) as container:
+        container.streams.video[0].thread_type = "AUTO"
+        for _ in container.decode(video=0):
+            pass
+
+
+def backbone_seconds(extractor: DefaultExtractor, path: Path) -> float:
+    file = glimpse(open_footage(Source(path, path.name)))
+    groups = [file.picture, *([file.movement.subject] if file.movement else [])]
+    return min(seconds_of(lambda: [extractor.see([frames]) for frames in groups]) for _ in range(REPEATS))
+
+
+def time_queries(args: argparse.Namespace, scratch: Path) -> None:
+    extractor = recogniser_for(args).method.extractor
+    assert isinstance(extractor, DefaultExtractor)
+    kinds = {
+        "3 s clip, 320 × 240": (0, list(clips(scratch, (320, 240), 3))),
+        "5 s clip, 1080p": (0, list(clips(scratch, (1920, 1080), 5))),
+        "image, 384 px": (1, list(images(scratch, (384, 384)))),
+        "photo, 12 megapixels": (1, list(images(scratch, (4000, 3000)))),
+    }
+    sets = [ROOT / "assets" / name / "examples" for name in ("actions", "leaves")]
+    zips = [shutil.make_archive(str(scratch / folder.parent.name), "zip", folder) for folder in sets]
+    imports = min(cold_seconds("-c", "import torch, gradio") for _ in range(2))
+    began = time.perf_counter()
+    with serving(scratch, *model_options(args), env={"FEWSHOT_LENS_CACHE": str(scratch / "cache")}) as server:
+        print(
+            f"The page is up in {(time.perf_counter() - began) / imports:.2f} times the import of torch and gradio.\n"
+        )
+        pages, client = [PageClient(server.url), PageClient(server.url)], Client(server.url, verbose=False)
+        for index, page in enumerate(pages):
+            page.act("welcome", "worked", value=str(index))
+        time.sleep(5)  # the server describes the other worked queries meanwhile
+        print("| Query | Page: answer | Page: evidence | HTTP | Command, cold | The backbone | Bare decoding |")
+        for title, (index, files) in kinds.items():
+            replies = [pages[index].act("answer", "ask", {file.name: file.read_bytes()}) for file in files[:REPEATS]]
+            call = partial(client.predict, handle_file(zips[index]), api_name="/predict")
+            columns = [
+                [reply.seconds[0] for reply in replies],
+                [reply.seconds[1] for reply in replies],
+                [seconds_of(partial(call, [handle_file(file)])) for file in files[REPEATS : 2 * REPEATS]],
+                [cold_seconds("-m", "app", "predict", "--support", zips[index], str(files[-1]), *model_options(args))],
+                [backbone_seconds(extractor, files[-1])],
+                [seconds_of(partial(decode, file)) for file in files[:REPEATS]],
+            ]
+            print(f"| {title} |", " | ".join(f"{statistics.median(times):.2f}" for times in columns), "|", flush=True)
+
+
+def time_large_set(args: argparse.Namespace) -> None:
+    """Comparing costs the same whatever is compared, so copies of one description stand in for the files."""
+    recogniser, source = recogniser_for(args), Source(ROOT / "assets" / "leaves" / "queries" / "easy.jpg", "leaf")
+    described = recogniser.describer.describe_one(source)
+    *examples, extra = [Example(Item(source, str(n % CLASSES)), copy(described)) for n in range(CLASSES * SHOTS + 1)]
+    first = seconds_of(lambda: recogniser.fit(examples).predict([described]))
+    grown = cache(lambda: recogniser.fit([*examples, extra]))
+    one_more, query = (seconds_of(lambda: grown().predict([copy(described)])) for _ in range(2))
+    print(
+        f"\n{CLASSES} × {SHOTS} images, once described: all pairs {first:.0f}, one more {one_more:.2f}, a query {query:.2f}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", choices=("queries", "large"))
+    add_model_options(parser)
+    args = parser.parse_args()
+    if args.only != "large":
+        with scratch_folder() as scratch:
+            time_queries(args, scratch)
+    if args.only != "queries":
+        time_large_set(args)
+
+
+if __name__ == "__main__":
+    main()
