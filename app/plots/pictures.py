@@ -24,10 +24,11 @@ def frames_at(footage: Footage, seconds: np.ndarray, short_side: int) -> list[np
 
 
 def heat_layers(values: np.ndarray, *, peak: float | None = None) -> list[np.ndarray]:
-    """(frames, rows, columns) values as see-through RGBA squares on one scale, whose top is `peak` or their own."""
+    """(frames, rows, columns) values as see-through RGBA squares on one scale: 0 to `peak`, or their own range."""
     size, blur = (LAYER_SIDE, LAYER_SIDE), 0.45 * LAYER_SIDE / values.shape[-1]
     smooth = np.stack([cv2.GaussianBlur(cv2.resize(grid, size), (0, 0), blur) for grid in values.astype(np.float32)])
-    heat = smooth / (peak or max(float(np.percentile(smooth, 99.5)), 1e-12))
+    low, high = (0, peak) if peak else np.percentile(smooth, [0, 99.5]).clip(0)
+    heat = (smooth - low) / max(high - low, 1e-3 * high, 1e-12)
     channels = [np.interp(heat, HEAT_STOPS, channel) for channel in zip(*HEAT_RGBA, strict=True)]
     return list(np.stack(channels, -1).astype(np.uint8))
 

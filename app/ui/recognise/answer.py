@@ -1,6 +1,5 @@
 """The query and its answer. The answer is sent at once; its evidence and its moving preview follow."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -95,7 +94,7 @@ class AnswerPanel:
         with visitor.files.temporary() as folder:
             source, *others = visitor.files.take(uploads, folder)
             visitor.describe(source)
-            path = shutil.move(source.path, visitor.files.scratch("query", keep=2) / source.path.name)
+            path = source.path.rename(visitor.files.scratch("query", keep=2) / source.path.name)
         if others:
             warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.")
         visitor.state(Desk).query = replace(source, path=path)

@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import gradio as gr
+import pytest
+
+from app.errors import InputError
+from app.ui import settings
+from app.ui.bounds import LOCAL
+from app.ui.evidence import EvidencePanel
+from app.ui.example_set import key_of
+from app.ui.page import Page
+from app.ui.recognise import classes
+from app.ui.recognise.answer import AnswerPanel
+from app.ui.recognise.state import Desk
+from app.ui.store import Store
+from app.ui.surface import Action, surface
+from tests.support.worked import items, leaf, source
+
+
+@pytest.fixture
+def panel(visitor, shelf, tmp_path):
+    visitor.add(items(leaf("oak"), leaf("maple"), leaf("birch")))
+    visitor.state(Desk).query = source(leaf("oak"))
+    with gr.Blocks(analytics_enabled=False) as blocks:
+        page = Page(blocks, Store(tmp_path, shelf, LOCAL), ["Tab"])
+        return AnswerPanel(surface("answer"), EvidencePanel(page, "evidence"))
+
+
+def test_the_answer_comes_before_its_evidence(panel, visitor):
+    first, second, *_ = panel.draw(visitor)
+    assert '"verdict">oak<' in first[panel.view] and panel.evidence.view not in first
+    assert "Example of oak" in second[panel.evidence.view]
+
+
+def test_a_newer_query_stops_the_older_one_s_evidence(panel, visitor):
+    stages = panel.draw(visitor)
+    next(stages)
+    visitor.state(Desk).query = source(leaf("maple"))
+    assert not list(stages)
+
+
+def test_any_class_can_be_the_rival(panel, visitor):
+    list(panel.draw(visitor))
+    for rival in ("maple", "birch"):
+        shown = panel.evidence.why_not(visitor, Action({"value": rival}))
+        assert f"← {rival}" in shown and f"Example of {rival}" in shown
+        assert all(key_of(item) in shown for item in visitor.examples.items if item.label in ("oak", rival))
+    with pytest.raises(InputError):
+        panel.evidence.why_not(visitor, Action({"value": "elm"}))
+
+
+def test_a_trained_model_has_the_default_s_answer_beside_it(panel, visitor):
+    visitor.choose(replace(visitor.choice, model="saml"))
+    *_, last = panel.draw(visitor)
+    assert "The default model says <b>oak</b>" in last[panel.view]
+    assert "Quality" not in settings.draw(visitor)
+
+
+def test_a_model_that_cannot_load_changes_nothing(visitor, tmp_path):
+    before = visitor.choice
+    with pytest.raises(InputError):
+        visitor.choose(replace(before, model=str(tmp_path)))
+    assert visitor.choice == before
+
+
+def test_only_the_best_quality_asks_for_descriptions(visitor):
+    assert "1.5 GB download" in settings.draw(visitor) and "Description of" not in classes.draw(visitor)
+    visitor.choice = replace(visitor.choice, quality="best")
+    classes.describe_class(visitor, Action({"label": "Class 1", "value": "a lobed leaf"}))
+    assert 'value="a lobed leaf"' in classes.draw(visitor)
