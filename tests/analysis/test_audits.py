@@ -39,7 +39,7 @@ def test_a_test_item_can_be_a_suspect():
 
 
 def test_an_example_like_nothing_else_is_an_outlier():
-    examples, stray = clusters(3, 8), at(torch.eye(WIDTH)[-1], "c1", "stray")
+    examples, stray = clusters(3, 8), at(-torch.ones(WIDTH), "c1", "stray")
     assert not outliers(study_of(examples))
     assert [outlier.item for outlier in outliers(study_of([*examples, stray]))] == [stray]
 
