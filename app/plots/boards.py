@@ -100,7 +100,7 @@ def film_board(
         Link(
             point(ours, query, match.query_seconds, 1),
             point(theirs, example, match.example_seconds, 0),
-            max(match.value, 0) / strongest,
+            abs(match.value) / strongest,
             f"{match.query_seconds:.1f} s with {match.example_seconds:.1f} s: {match.value:+.3f}",
         )
         for match in matches

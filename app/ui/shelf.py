@@ -1,6 +1,5 @@
 """The models that a server offers. Visitors share them, and choose among them by key: never by path or Hub id."""
 
-import contextlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -78,11 +77,8 @@ class Shelf:
 
     def _offers(self) -> list[Offer]:
         offers = [Offer(DEFAULT_MODEL, "Few-Shot Lens (default)", "")]
-        with contextlib.suppress(FileNotFoundError):  # the page works without the papers' checkpoints
-            offers += [
-                Offer(model.model, model.title, f"Trained on {model.trained_on.rstrip('.')}: {model.accuracy}.")
-                for model in shipped_models()
-            ]
+        for model in shipped_models():
+            offers.append(Offer(model.model, model.title, f"Trained on {model.trained_on}; {model.accuracy}."))
         if all(offer.model != self.usual.model for offer in offers):
             offers.append(Offer(self.usual.model, self.method(self.usual).title, ""))
         return offers

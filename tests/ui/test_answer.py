@@ -50,10 +50,11 @@ def test_any_class_can_be_the_rival(panel, visitor):
 
 
 def test_a_trained_model_has_the_default_s_answer_beside_it(panel, visitor):
-    visitor.choose(replace(visitor.choice, model="saml"))
+    titles = [offer.title for offer in visitor.shelf.offers]
+    settings.pick_model(visitor, Action({"value": str(titles.index("SAML, as published"))}))
     *_, last = panel.draw(visitor)
     assert "The default model says <b>oak</b>" in last[panel.view]
-    assert "Quality" not in settings.draw(visitor)
+    assert "Quality" not in settings.draw(visitor) and "Trained on" in settings.draw(visitor)
 
 
 def test_a_model_that_cannot_load_changes_nothing(visitor, tmp_path):
