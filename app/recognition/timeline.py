@@ -19,6 +19,7 @@ MIN_SEGMENT_TICKS = 8
 MAX_GAP_TICKS = 8  # a class that comes back this soon never stopped
 # A query is usually one of the classes, but most of a recording is not: a stretch needs this many times the odds.
 RECORDING_ODDS = 1.5
+MIN_WEIGHT = 0.01
 NOTHING = -1
 COLUMNS = ("start_seconds", "end_seconds", "label", "probability")
 
@@ -34,7 +35,7 @@ class Segment:
 
 
 class Timeline:
-    """At each tick, the mean over the windows that cover it."""
+    """At each tick, a mean over the windows that cover it. Familiar ones count more: others may hold only a part."""
 
     def __init__(self, classes: Sequence[str], duration_seconds: float, lengths_seconds: Sequence[float]) -> None:
         self.classes, self.duration_seconds = list(classes), duration_seconds
@@ -42,15 +43,16 @@ class Timeline:
         self.ticks = math.ceil(duration_seconds / tick_seconds)
         self.reached_seconds = 0.0
         self._sums = np.zeros((self.ticks, len(classes)), np.float32)
-        self._counts = np.zeros((self.ticks, 1), np.float32)
+        self._weights = np.zeros((self.ticks, 1), np.float32)
 
     def add(self, trim: Trim, prediction: Prediction, lively: Trim | None = None) -> None:
         """A window. Outside its `lively` part, it counts as "none of these"."""
         familiarity = max(prediction.familiarity, 1e-12)  # so that even an unfamiliar stretch has a likeliest class
+        weight = max(familiarity, MIN_WEIGHT) ** 2
         self._sums[self._ticks(lively or trim)] += [
-            familiarity * prediction.probabilities[label] for label in self.classes
+            weight * familiarity * prediction.probabilities[label] for label in self.classes
         ]
-        self._counts[self._ticks(trim)] += 1
+        self._weights[self._ticks(trim)] += weight
         self.reached_seconds = max(self.reached_seconds, trim[1])
 
     def _ticks(self, trim: Trim) -> slice:
@@ -59,7 +61,7 @@ class Timeline:
     @property
     def presence(self) -> np.ndarray:
         """(ticks, classes) each class's probability times the familiarity. What a row lacks of 1 is "none of these"."""
-        return self._sums / self._counts.clip(1)
+        return self._sums / self._weights.clip(MIN_WEIGHT**2)
 
     def segments(self, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Segment]:
         """In order of time, without overlap. What matches no class is in none of them."""

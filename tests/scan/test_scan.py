@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 
 from app.cli import main
+from app.features.cache import Cache
 from app.features.scanning import describe_windows
 from app.media.footage import ArrayFootage
 from app.media.source import Source
 from app.recognition.answers import Answerer
 from app.recognition.durations import Durations
 from app.recognition.live import RecentFrames
+from app.recognition.loading import ModelChoice, load_method
 from app.recognition.novelty import unmatched_regions
+from app.recognition.recogniser import Recogniser
 from app.recognition.scan import Scan, open_recording
 from app.recognition.timeline import Segment
 from benchmarks.recordings import join, pictures_of
@@ -45,7 +48,7 @@ def test_the_command_finds_the_worked_recordings_actions(capsys, tmp_path):
         for rows in (printed, truth)
     )
     result = tally(found, true, [(16, 18)])
-    assert result.hits == len(true) and result.f1 > 0.85
+    assert result.hits == len(found) and result.f1 > 0.85
     assert result.other_labelled_seconds == 0
     assert len(table.read_text(encoding="utf-8-sig").splitlines()) == len(printed) + 1
 
@@ -149,3 +152,12 @@ def test_the_camera_keeps_only_its_last_seconds():
     assert recent.footage(0).pictures == [frames[-1]]
     recent.add(0.0, frames[0])  # the camera was started again
     assert recent.footage(2.0) is None
+
+
+def test_a_trained_model_scans_too():
+    trained = Recogniser(load_method(ModelChoice(model="saml")), Cache(None))
+    classifier = trained.fit(list(trained.examples(items(action("wave"), action("squat")), pytest.fail)))
+    frames = read_all(action("squat"))[:50] + read_all(action("wave"))[:50]
+    scan = Scan(classifier, ArrayFootage(frames, np.arange(100) / 25, 4.0))
+    list(scan.judge(scan.windows(trained.method.extractor)))
+    assert [(s.label, s.trim) for s in scan.timeline.segments(0)] == [("squat", (0, 2)), ("wave", (2, 4))]
