@@ -65,7 +65,7 @@ class NoMamba(torch.nn.Module):
 
 def without_mamba(bank: Bank, extractor: DefaultExtractor) -> Bank:
     movements = (glimpse(open_footage(example.item.source)).movement for example in bank.examples)
-    files = [Description(1, torch.ones(1), motion=m and extractor.motions([m])[0]) for m in movements]
+    files = [Description(1, torch.ones(1), motion=extractor.motions([m])[0] if m else None) for m in movements]
     table = bank.table.clone()
     table[[cues.CUES.index(cue) for cue in MANTA], : len(files)] = Similarities(MANTA).table(files, files)
     return replace(bank, table=table)
@@ -92,7 +92,7 @@ def report(banks: Sequence[Bank], quality: str, extractor: DefaultExtractor) -> 
         row("without SAML's regions", banks, quality, partial(without, [cues.PICTURE_REGIONS, cues.SUBJECT_REGIONS]))
         row("without Manta", clips, quality, partial(without, MANTA))
         row("Manta alone", clips, quality, partial(only, MANTA))
-        extractor.manta().matryoshka = NoMamba()
+        extractor.manta().add_module("matryoshka", NoMamba())
         plain = [without_mamba(bank, extractor) for bank in clips]
         row("Manta alone, without its Mamba modules", plain, quality, partial(only, MANTA))
         row("without the Mamba modules", plain, quality)

@@ -86,7 +86,7 @@ def fit_recipe(banks: Sequence[Bank], quality: str) -> Profile:
         for tasks, gain in zip(batches, gains, strict=True):
             weight = (2 if len(tasks.y) > 5 else 1) if tasks.y.shape[1] == 5 else 0.4
             total += weight / len(banks) * cross_entropy(tasks, gain.exp() * tasks.fit(profile)[1])
-        return total
+        return torch.as_tensor(total)
 
     return replace(blank, recipe=Recipe(*minimise(loss, [torch.full((len(batches),), 2.6), *start], 35)[1:]))
 

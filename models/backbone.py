@@ -68,7 +68,7 @@ class Backbone:
     def _feature_map(self, pixels: Tensor) -> View:
         (features,) = self.network.forward_intermediates(pixels, indices=1, norm=True, intermediates_only=True)
         regions = features.permute(0, 2, 3, 1).float()
-        attention = F.normalize(regions.norm(dim=-1), p=1, dim=(1, 2))  # SAML attends by the features' norm
+        attention = F.normalize(regions.norm(dim=-1).flatten(1), p=1).view(regions.shape[:3])  # SAML's, by the norm
         return View(regions.mean((1, 2)), regions, regions, attention)
 
     def _transformer(self, pixels: Tensor) -> View:

@@ -47,7 +47,7 @@ def signs(scores: Tensor, query_distances: Tensor, kernels: Tensor, y: Tensor, m
     floor = -1.5 if classes > 1 else -torch.inf  # ratios beyond those that the weights were chosen on count no further
     best, second = F.pad(scores, (0, 1), value=-1).topk(2).values.unbind(-1)
     apart = (query_distances + NEAR) / unit[..., None]
-    columns = [
+    columns: list[float | Tensor] = [
         1,
         1 / classes,
         unit.log(),

@@ -7,13 +7,13 @@ import torch
 
 def choose_device(name: str = "auto") -> torch.device:
     """The named device, or for "auto" the fastest one present. Raises ValueError for one that is not here."""
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name == "auto":
-        return torch.device(next(kind for kind, is_present in present.items() if is_present()))
+        return torch.device(next(kind for kind, is_present in present.items() if is_present))
     kind, colon, index = name.partition(":")
     if kind not in present or (colon and not index.isdecimal()):
         raise ValueError(f"the device must be auto, cpu, mps, cuda or cuda:N, not {name!r}")
-    if not present[kind]() or (kind == "cuda" and int(index or 0) >= torch.cuda.device_count()):
+    if not present[kind] or (kind == "cuda" and int(index or 0) >= torch.cuda.device_count()):
         raise ValueError(f"this machine has no {name} device")
     return torch.device(name)
 

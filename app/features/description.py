@@ -52,7 +52,7 @@ _NESTED = {"picture": Look, "subject": Look, "motion": Motion}
 
 def to_tensors(description: Description) -> dict[str, Tensor]:
     """A flat form for safetensors."""
-    flat = {}
+    flat: dict[str, Tensor] = {}
     for field in fields(description):
         value = getattr(description, field.name)
         if value is not None and field.name in _NESTED:

@@ -70,7 +70,7 @@ def _step(dis: cv2.DISOpticalFlow, earlier: np.ndarray, later: np.ndarray) -> tu
     if abs(exposure - 1) > EXPOSURE_CHANGE:
         later = cv2.convertScaleAbs(later, alpha=exposure)
     flow = dis.calc(earlier, later, None)  # type: ignore[call-overload]
-    followed = cv2.remap(later, flow, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)  # type: ignore[call-overload]
+    followed = cv2.remap(later, flow, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)
     unexplained = _median(_difference(earlier, followed)[::4, ::4])
     changed = _changed(earlier, later, unexplained)
     camera = np.array([_median(flow[::4, ::4, axis] * changed[::4, ::4]) for axis in (0, 1)], np.float32)

@@ -25,10 +25,9 @@ def picture_look(view: View, frames: Frames) -> Look:
 
 def subject_look(view: View, frames: Frames, velocity: np.ndarray) -> Look:
     """Regions that pair a look with a movement, so that a rising hand matches a rising hand."""
+    _, rows, columns = view.attention.shape
     by_pixel = torch.from_numpy(velocity).flatten(0, 1).permute(0, 3, 1, 2)
-    by_patch = (
-        F.adaptive_avg_pool2d(by_pixel, view.attention.shape[1:]).permute(0, 2, 3, 1).unflatten(0, (len(velocity), -1))
-    )
+    by_patch = F.adaptive_avg_pool2d(by_pixel, (rows, columns)).permute(0, 2, 3, 1).unflatten(0, (len(velocity), -1))
     speed = by_patch.norm(dim=-1)  # (frames, steps, rows, columns)
     by_patch[..., 0].abs_()  # left against right is for Manta to tell, so that a mirrored action still matches
     headings = ((by_patch @ HEADINGS.T).clamp(min=0) ** 4 / (speed[..., None] ** 3 + 1e-6)).mean(1)
