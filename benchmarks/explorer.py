@@ -44,6 +44,11 @@ def redraw(visitor: Visitor, action: str | None = None, **fields: str) -> None:
     list(explore.draw_view(visitor, exhibit))
 
 
+def audit(visitor: Visitor) -> None:
+    """What follows once the figures and the view have been sent."""
+    explore.draw_summary(visitor, exhibit_of(visitor), audited=True)
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("collection", type=Path)
@@ -61,11 +66,12 @@ def main(argv: Sequence[str] | None = None) -> None:
             return {"key": key_of(outcome.item.item), "value": outcome.rival}
 
         steps: dict[str, Callable[[], object]] = {
-            "open the tab (accuracy, mistakes, audits)": lambda: redraw(visitor),
+            "open the tab": lambda: redraw(visitor),
             "figures": lambda: redraw(visitor, "view", value="figures"),
             "map": lambda: redraw(visitor, "view", value="map"),
             "open an item": lambda: open_item(visitor, Action(hardest())),
             "audits": lambda: redraw(visitor, "view", value="audits"),
+            "mistakes": lambda: redraw(visitor, "view", value="mistakes"),
             "relabel": lambda: redraw(visitor, "relabel", **hardest()),
             "remove": lambda: redraw(visitor, "remove", **hardest()),
             "undo": lambda: redraw(visitor, "undo"),
@@ -73,7 +79,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         for title, step in steps.items():
             started = time.perf_counter()
             step()
-            print(f"{time.perf_counter() - started:6.2f} s  {title}")
+            shown = time.perf_counter() - started
+            audit(visitor)
+            print(f"{title:14}{shown:6.2f} s; with the audits, {time.perf_counter() - started:.2f} s")
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Findings:
         return self.last_layout
 
     def has(self, part: str) -> bool:
-        """Whether `growth` or `layout`, which take seconds, has been worked out."""
+        """Whether `audits`, `growth` or `layout`, the slow parts, has been worked out."""
         return part in vars(self) or (part == "layout" and self._map_is_whole())
 
     def _map_is_whole(self) -> bool:

@@ -41,19 +41,20 @@ class Panels:
                 return
 
     def _stages(self, visitor: Visitor) -> Iterator[Updates]:
+        """The accuracy comes first, and the audits, which fit the examples again, once the view is there."""
         exhibit, why_not = _exhibit(visitor)
-        head: Updates = {self.summary: draw_summary(visitor, exhibit, why_not)}
+        audited = exhibit is not None and exhibit.findings.has("audits")
+        yield {self.summary: draw_summary(visitor, exhibit, why_not, audited=audited)}
         if visitor.state(Explorer).view == "stress" and visitor.examples.can_answer:
-            yield head
             for number, trial in enumerate(stress.draw(visitor)):
                 yield {self.view: trial.card}
                 if number == 0:
                     yield {self.evidence.view: self.evidence.show(visitor, trial.query, trial.judge)}
         else:
-            head[self.evidence.view] = self.evidence.clear(visitor)
             for html in draw_view(visitor, exhibit) if exhibit else [""]:
-                yield {**head, self.view: html}
-                head = {}
+                yield {self.view: html, self.evidence.view: self.evidence.clear(visitor)}
+        if exhibit and not audited:
+            yield {self.summary: draw_summary(visitor, exhibit, audited=True)}
 
 
 def _exhibit(visitor: Visitor) -> tuple[Exhibit | None, str]:
@@ -64,9 +65,10 @@ def _exhibit(visitor: Visitor) -> tuple[Exhibit | None, str]:
         return None, str(error)
 
 
-def draw_summary(visitor: Visitor, exhibit: Exhibit | None, why_not: str = "") -> str:
+def draw_summary(visitor: Visitor, exhibit: Exhibit | None, why_not: str = "", *, audited: bool = False) -> str:
+    """With `audited`, it has the number of audit findings, and so waits for the audits."""
     values = {"explorer": visitor.state(Explorer), "views": VIEWS, "last_change": fixes.last_change(visitor)}
-    return render("explore/summary.html", visitor=visitor, exhibit=exhibit, why_not=why_not, **values)
+    return render("explore/summary.html", visitor=visitor, exhibit=exhibit, why_not=why_not, audited=audited, **values)
 
 
 def draw_view(visitor: Visitor, exhibit: Exhibit) -> Iterator[str]:
