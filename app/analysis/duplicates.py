@@ -82,8 +82,8 @@ def _near_pairs(study: Study) -> Iterator[tuple[int, int]]:
     similarity, count = study.similarity, len(study.classifier.examples)
     gaps = (similarity[:count].diagonal() - similarity).nan_to_num(torch.inf)
     gaps[:count].fill_diagonal_(torch.inf)
-    closest = gaps.min(1)
+    closest = gaps.min(1)  # a trained matcher may put other files above a file itself; then it can name none
     limit = min(NEAR_GAP * gaps.median(), NEAR_NEIGHBOUR_GAP * closest.values.median())
-    for item in (closest.values < limit).nonzero().flatten().tolist():
+    for item in (closest.values.abs() < limit).nonzero().flatten().tolist():
         example = int(closest.indices[item])
         yield min(item, example), max(item, example)

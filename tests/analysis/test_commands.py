@@ -56,3 +56,9 @@ def test_report_tells_a_test_item_from_the_example_that_it_copies(capsys, tmp_pa
     found = json.loads(run(capsys, "report", "--support", LEAVES, "--test", tests, "--json"))
     assert found["judged_on"] == "test" and found["items"] == 2
     assert [str(leaf("oak")), str(tests / "oak" / "oak-1.jpg")] in found["duplicates"]
+
+
+def test_report_works_with_a_trained_model_and_invents_no_duplicates(capsys, tmp_path):
+    words = "report", "--support", LEAVES, "--model", "saml", "-o", tmp_path / "report.html", "--json"
+    found = json.loads(run(capsys, *words))
+    assert found["items"] == 15 and not found["duplicates"]
