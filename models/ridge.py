@@ -100,7 +100,8 @@ def blend(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Blend:
 def fit(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Fit:
     """The names give a first guess, and the ridge learns what that guess gets wrong."""
     mix = blend(kernels, names, y, recipe)
-    dual = torch.linalg.solve(_system(centre(kernels), mix), _less_mean(y, 0) - _guess(names, mix))[..., None, :, :]
+    inverse, _ = _inverse(centre(kernels), mix)
+    dual = (inverse @ (_less_mean(y, 0) - _guess(names, mix)))[..., None, :, :]
     has = ~kernels.diagonal(dim1=-2, dim2=-1).isnan()[..., None]  # (..., cues, n, 1)
     weights = has * (dual - (has * dual).sum(-2, keepdim=True) / has.sum(-2, keepdim=True).clamp(min=1))
     return Fit(
@@ -123,7 +124,8 @@ def left_out_scores(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -
         held = torch.arange(n) % FOLDS == fold
         mix = blend(kernels[:, ~held][:, :, ~held], names[~held], y[~held], recipe)
         guess = _guess(names, mix)
-        hat = (torch.eye(n) - mix.ridge * torch.linalg.inv(_system(centred, mix)) + 1 / n)[held]
+        inverse, ridge = _inverse(centred, mix)
+        hat = (torch.eye(n) - ridge * inverse + 1 / n)[held]
         own = hat[:, held].diagonal()[:, None]
         fitted = guess[held] + (hat @ (y - guess) - own * (y - guess)[held]) / (1 - own)
         scores[held] = fitted - priors[held] + mix.size_share * (priors[held] - 1 / y.shape[1])
@@ -145,8 +147,13 @@ def mean_distances(apart: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     return within, between
 
 
-def _system(centred: Tensor, mix: Blend) -> Tensor:
-    return (mix.scales[..., None, None] * centred).sum(-3) + mix.ridge * torch.eye(centred.shape[-1])
+def _inverse(centred: Tensor, mix: Blend) -> tuple[Tensor, Tensor]:
+    """The inverse of the blended kernel plus a ridge, and that ridge."""
+    kernel, eye, ridge = (mix.scales[..., None, None] * centred).sum(-3), torch.eye(centred.shape[-1]), mix.ridge
+    # Best-partner similarities can have negative eigenvalues, and one near minus the ridge would blow the fit up.
+    if torch.linalg.cholesky_ex(kernel.detach() + ridge.detach() / 2 * eye).info.any():
+        ridge = ridge.maximum(-2 * torch.linalg.eigvalsh(kernel.detach())[..., :1, None])
+    return torch.linalg.inv(kernel + ridge * eye), ridge
 
 
 def _guess(names: Tensor, mix: Blend) -> Tensor:

@@ -74,3 +74,10 @@ def test_a_batch_of_episodes_gives_what_each_gives_alone():
     both, names = torch.stack([first, second]), torch.rand(2, *y.shape) / 20
     together = ridge.fit(both, names, y, RECIPE).scores(both, names)
     torch.testing.assert_close(together[1], ridge.fit(second, names[1], y, RECIPE).scores(second, names[1]))
+
+
+def test_a_kernel_with_negative_eigenvalues_does_not_blow_the_fit_up():
+    kernels, y = task([6, 6], noise=0.3)
+    for dent in torch.linspace(0, 0.3, 60):
+        dented = kernels - dent * torch.eye(len(y))
+        assert ridge.fit(dented, 0 * y, y, RECIPE).weights.abs().max() < 1
