@@ -80,7 +80,7 @@ def test_a_killed_run_resumes_to_the_same_weights(saml_words, saml_folder, tmp_p
     with subprocess.Popen(command, cwd=ROOT, env=threads, stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("episode 20:") for line in process.stderr)  # said just before a save
         process.kill()
-    assert "differs in seed" in refusal(capsys, "saml", tmp_path, *saml_words, "--seed", 1)
+    assert "differs in shots" in refusal(capsys, "saml", tmp_path, *saml_words, "--shots", 2)
     train("saml", tmp_path, *saml_words)
     assert "resuming after episode" in capsys.readouterr().err
     assert {path.name for path in tmp_path.iterdir()} == FILES
