@@ -16,8 +16,8 @@ PARTNERS = 4  # the closest files that each is checked against
 ROWS_AT_ONCE = 1024
 CANDIDATE_CORRELATION = 0.8
 SLACK_SECONDS = 0.2  # between the lengths of two copies: a frame or two, at a low frame rate
-NEAR_GAP = 0.15  # of the gap between unrelated files
-NEAR_NEIGHBOUR_GAP = 0.33  # of the usual gap between an item and its closest example
+NEAR_GAP = 0.2  # of the gap between unrelated files
+NEAR_NEIGHBOUR_GAP = 0.5  # of the usual gap between an item and its closest example
 
 WITHIN, ACROSS, LEAK = "within a class", "across classes", "between examples and test items"
 

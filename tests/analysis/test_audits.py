@@ -72,6 +72,13 @@ def test_resized_and_reencoded_images_are_duplicates(tmp_path):
     assert "inflates" in found[2].sentence
 
 
+def test_a_slight_crop_is_a_near_duplicate(tmp_path):
+    crop = write_image(tmp_path / "oak" / "crop.png", read_all(leaf("oak"), rectangle=(0.03, 0.03, 0.97, 0.97))[0])
+    leaves = items(*(leaf(label, number) for label in ("oak", "maple", "birch") for number in (1, 2, 3)), crop)
+    found = find_duplicates(study_of(described(leaves)), Sketches())
+    assert [(pair.first.name, pair.second.name) for pair in found] == [("oak-1.jpg", "crop.png")]
+
+
 def test_a_clip_is_a_copy_at_another_size_and_rate_but_not_when_reversed(tmp_path):
     frames = moving_scene(48)
     forwards = write_clip(tmp_path / "on" / "a.mp4", frames, 24)
