@@ -13,7 +13,7 @@ from torch import Tensor
 SPREAD_FLOOR = 0.05  # examples that a cue cannot tell apart must not have their noise scaled up
 AGREEMENT_FLOOR = 0.05
 HALF_REPEATS = 4  # with this many examples beyond the first of each class, they have half of the say
-FOLDS = 10
+FOLDS, FOLDS_IF_MANY, MANY = 10, 2, 200  # half of many examples say all there is to say of the cues
 NAME_SHARPNESS = 100.0  # about SigLIP 2's own logit scale
 
 
@@ -120,8 +120,9 @@ def left_out_scores(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -
     """
     n, centred, scores = len(y), centre(kernels), torch.empty_like(y)
     priors = (y.sum(0) - y) / (n - 1)
-    for fold in range(min(n, FOLDS)):
-        held = torch.arange(n) % FOLDS == fold
+    folds = FOLDS_IF_MANY if n > MANY else min(n, FOLDS)
+    for fold in range(folds):
+        held = torch.arange(n) % folds == fold
         mix = blend(kernels[:, ~held][:, :, ~held], names[~held], y[~held], recipe)
         guess = _guess(names, mix)
         inverse, ridge = _inverse(centred, mix)
