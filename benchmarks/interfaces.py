@@ -112,9 +112,7 @@ def time_large_set(args: argparse.Namespace) -> None:
     first = seconds_of(lambda: recogniser.fit(examples).predict([described]))
     grown = cache(lambda: recogniser.fit([*examples, extra]))
     one_more, query = (seconds_of(lambda: grown().predict([copy(described)])) for _ in range(2))
-    print(
-        f"\n{CLASSES} × {SHOTS} images: all pairs {first:.0f}, one more {one_more:.2f}, a query {query:.2f}"
-    )
+    print(f"\n{CLASSES} × {SHOTS} images: all pairs {first:.0f}, one more {one_more:.2f}, a query {query:.2f}")
 
 
 def main() -> None:

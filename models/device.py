@@ -1,6 +1,8 @@
 """Where the networks run, and in what precision."""
 
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -27,3 +29,22 @@ def choose_dtype(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # AMX chips have this too
     return torch.bfloat16 if native else torch.float32
+
+
+def shared_cores(jobs: int) -> ThreadPoolExecutor:
+    """A pool whose threads divide PyTorch's cores among them.
+
+    A file to each core is much quicker than all cores on one file, which wait on each other whenever one is decoding.
+    """
+    cores = torch.get_num_threads()
+    workers = max(1, min(jobs, cores))
+
+    def take_share() -> None:
+        torch.get_num_threads()  # a thread's first use would undo the next line
+        torch.set_num_threads(cores // workers)
+        # That was for this thread, but also for every thread that starts later. Another thread can put theirs back.
+        restore = threading.Thread(target=torch.set_num_threads, args=[cores])
+        restore.start()
+        restore.join()
+
+    return ThreadPoolExecutor(workers, initializer=take_share)

@@ -21,14 +21,14 @@ from app.features.description import Description
 from app.media.footage import Footage
 from app.media.reader import open_footage
 from app.media.source import Source, content_hash
-from models.device import choose_dtype
+from models.device import choose_dtype, shared_cores
 
 T = TypeVar("T")
 Prepared = TypeVar("Prepared")
 
 READ_AHEAD = 64  # files: enough to keep decoding while the networks load
 MAX_THREADS = 12
-GPU_BATCH = 32  # files; a CPU gains nothing from batches, and without them each answer is the same to the bit
+GPU_BATCH = 32  # files; a CPU gains nothing from batches
 
 
 def once(make: Callable[[], T]) -> Callable[[], T]:
@@ -76,16 +76,24 @@ class Describer:
     def describe(self, sources: Iterable[Source]) -> Iterator[Description | InputError]:
         """Each file's Description, or why it has none: in order, and in constant memory."""
         waiting = iter(sources)
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
-        ahead: deque[Future[Description | InputError | _Pending]] = deque()
+        batches = iter(lambda: list(islice(waiting, self._batch)), [])
+        first = list(islice(batches, READ_AHEAD // self._batch))
+        readers = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+        networks = shared_cores(min(len(first), MAX_THREADS) if self.extractor.device.type == "cpu" else 1)
+
+        def submit(batch: list[Source]) -> Future[list[Description | InputError]]:
+            started = [readers.submit(self._start, source) for source in batch]
+            return networks.submit(lambda: self._finish([file.result() for file in started]))
+
         try:
-            while True:
-                ahead.extend(pool.submit(self._start, source) for source in islice(waiting, READ_AHEAD - len(ahead)))
-                if not ahead:
-                    return
-                yield from self._finish([ahead.popleft().result() for _ in range(min(self._batch, len(ahead)))])
+            ahead = deque(map(submit, first))
+            while ahead:
+                yield from ahead.popleft().result()
+                ahead.extend(map(submit, islice(batches, 1)))
         finally:
-            pool.shutdown(cancel_futures=True)
+            readers.shutdown(wait=False, cancel_futures=True)
+            networks.shutdown(cancel_futures=True)
+            readers.shutdown()
 
     def describe_one(self, source: Source) -> Description:
         (described,) = self._finish([self._start(source)])

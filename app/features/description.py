@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
+import torch
 from torch import Tensor
 
 
@@ -35,6 +37,7 @@ class Description:
     duration_seconds: float  # 0 for an image
     pooled: Tensor  # (width,) a unit vector: what plain class prototypes go by
     blank: bool = False  # one flat colour, with nothing to recognise
+    unbroken: bool = False  # a clip that was seen to stay in one scene
     picture: Look | None = None  # the whole image, or a clip's middle frame
     colour: Tensor | None = None  # (bins,) that picture's colours, as a unit vector
     subject: Look | None = None  # the window that follows a clip's motion
@@ -58,7 +61,7 @@ def to_tensors(description: Description) -> dict[str, Tensor]:
         if value is not None and field.name in _NESTED:
             flat |= {f"{field.name}.{name}": part for name, part in vars(value).items()}
         elif value is not None:
-            flat[field.name] = value if isinstance(value, Tensor) else description.pooled.double().new_tensor(value)
+            flat[field.name] = value if isinstance(value, Tensor) else torch.from_numpy(np.array(value))
     return {name: tensor.clone().contiguous() for name, tensor in flat.items()}
 
 
@@ -67,5 +70,5 @@ def from_tensors(flat: dict[str, Tensor]) -> Description:
     for name, kind in _NESTED.items():
         if parts := {key.removeprefix(f"{name}."): part for key, part in flat.items() if key.startswith(f"{name}.")}:
             values[name] = kind(**parts)
-    values |= {"duration_seconds": float(flat["duration_seconds"]), "blank": bool(flat["blank"])}
+    values |= {name: tensor.item() for name, tensor in flat.items() if not tensor.ndim}  # the numbers and flags
     return Description(**values)

@@ -94,6 +94,7 @@ def assemble(file: Glimpses, picture: View, meaning: Tensor | None, moving: tupl
         duration_seconds=file.duration_seconds,
         pooled=unit_mean(pooled),
         blank=file.blank,
+        unbroken=file.unbroken,
         picture=picture_look(picture, file.picture),
         colour=colour_histogram(file.picture, picture.attention[0]),
         subject=subject,

@@ -1,7 +1,7 @@
 """The part of describing that needs no network: decode the frames that matter, and find the motion."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -51,6 +51,7 @@ class Glimpses:
     picture: Frames
     second_look: np.ndarray  # (MEANING_SIDE, MEANING_SIDE, 3) the same picture, for SigLIP 2
     movement: Movement | None  # None for an image, and for a clip in which nothing moves
+    unbroken: bool = False  # as a Description has it
 
     @classmethod
     def of(cls, picture: np.ndarray, seconds: float, duration_seconds: float, movement: Movement | None) -> "Glimpses":
@@ -69,7 +70,8 @@ def glimpse(footage: Footage) -> Glimpses:
     steps = step_frames(footage)
     *looks, middle = shown = [*footage.spread(SUBJECT_FRAMES).tolist(), int(footage.spread(1)[0])]
     greys, colours = _read(footage, {*steps.ravel().tolist(), *shown}, set(shown))
-    if len(scene := main_scene(greys)) < len(greys):
+    scene, unbroken = main_scene(greys)
+    if len(scene) < len(greys):
         steps = steps_within(scene)
         *looks, middle = shown = [
             *steps[STEPS // SUBJECT_FRAMES // 2 :: STEPS // SUBJECT_FRAMES, 0],
@@ -85,7 +87,7 @@ def glimpse(footage: Footage) -> Glimpses:
         partial(_cut_out, [brighten(colours[index], gain) for index in looks], footage.times[looks]),
     )
     picture = brighten(colours[middle], gain) if movement else colours[middle]
-    return Glimpses.of(picture, footage.times[middle], footage.duration_seconds, movement)
+    return replace(Glimpses.of(picture, footage.times[middle], footage.duration_seconds, movement), unbroken=unbroken)
 
 
 def _read(footage: Footage, grey: set[int], colour: set[int]) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:

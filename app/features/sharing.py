@@ -41,7 +41,7 @@ class SharedGlimpses:
         if len(window.moments) == 1:
             return glimpse(footage)
         greys = dict(enumerate(map(self._grey, window.moments)))
-        scene = main_scene(greys)
+        scene = main_scene(greys).indices
         steps, gain = steps_within(scene), brightening([greys[index] for index in scene])
         moments = [window.moments[index] for index in scene]
         flows = [self._flow(window.moments[earlier], window.moments[later], gain) for earlier, later in steps]

@@ -21,7 +21,7 @@ from app.recognition.watching import judge_window
 # Clips of one action differ in length several times over, so length alone is a late sign that a clip holds more.
 DOUBTED_FROM, ALWAYS_FROM = 1.2, 2.0  # times the typical example: from these, cuts are looked for
 SURE = 0.9  # between the two, an answer this strong stands
-LONG_FROM_LONGEST, LONG_FROM_TYPICAL = 2.0, 5.0  # an unbroken shot is searched from either
+UNBROKEN_UP_TO = 1.25  # times the longest example: a clip that stays in one scene is then an ordinary one
 MAX_WHOLE_SHOTS = 8
 REMEMBERED_WINDOW_LENGTHS = 16  # the windows of a longer clip would fill the memory
 
@@ -107,7 +107,7 @@ class Answerer:
 
     def _usable_shots(self, durations: Durations, whole: Answer) -> tuple[Trim, ...] | None:
         """The clip's shots, if they are few and each could be an ordinary query. None where it needs a scan."""
-        longest = min(LONG_FROM_LONGEST * durations.longest, LONG_FROM_TYPICAL * durations.typical)
+        longest = durations.longest_ordinary
         if whole.description.duration_seconds > MAX_WHOLE_SHOTS * longest:
             return None
         shortest = MIN_SHOT_SHARE * durations.window_lengths[0]
@@ -140,6 +140,9 @@ def _may_hold_more(classifier: Classifier, durations: Durations, whole: Answer) 
     """Whether a query is worth the second decoding that finding its cuts takes."""
     times = whole.description.duration_seconds / durations.typical
     if times <= DOUBTED_FROM or whole.description in classifier.support:
+        return False
+    usual = min(UNBROKEN_UP_TO * durations.longest, durations.longest_ordinary)
+    if whole.description.unbroken and whole.description.duration_seconds <= usual:
         return False
     return times > ALWAYS_FROM or _strength(whole.prediction) < SURE
 

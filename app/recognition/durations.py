@@ -29,6 +29,11 @@ class Durations:
         return cls(median(by_class), max(map(max, seconds.values())), by_class) if seconds else None
 
     @property
+    def longest_ordinary(self) -> float:
+        """A single shot beyond this may hold more than one thing. The more the examples' lengths vary, the later."""
+        return min(self.longest * max(2, self.longest / min(self.by_class)), 8 * self.typical)
+
+    @property
     def window_lengths(self) -> tuple[float, ...]:
         """Three scales, further apart where the classes' lengths differ. Similar sets get the very same ones."""
         low, high = TYPICAL_RANGE_SECONDS
