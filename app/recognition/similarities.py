@@ -62,7 +62,7 @@ class Similarities:
     def _fill(self, description: Description, columns: Sequence[Description], slots: np.ndarray) -> np.ndarray:
         row, own_slot = self._row(description), self._slots.get(description)
         missing = {}
-        for index in np.flatnonzero(row[0, slots] == NOT_COMPARED).tolist():
+        for index in np.flatnonzero((row[:, slots] == NOT_COMPARED).any(0)).tolist():
             other = columns[index]
             if own_slot is not None and (reverse := self._row(other)[:, own_slot])[0] != NOT_COMPARED:
                 row[:, slots[index]] = reverse
