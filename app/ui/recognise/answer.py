@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import gradio as gr
 
 from app.errors import InputError
+from app.media.collection import list_queries
 from app.media.preview import thumbnail
 from app.media.source import Source, Trim
 from app.plots.comparison import Query
@@ -92,10 +93,11 @@ class AnswerPanel:
         uploads = action.uploads
         working("Reading the query")
         with visitor.files.temporary() as folder:
-            source, *others = visitor.files.take(uploads, folder)
+            first, *others = visitor.files.take(uploads, folder)
+            source, *zipped = list_queries(first.path, folder, name=first.name)
             visitor.describe(source)
             path = source.path.rename(visitor.files.scratch("query", keep=2) / source.path.name)
-        if others:
+        if others or zipped:
             warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.")
         visitor.state(Desk).query = replace(source, path=path)
         yield from self.draw(visitor)
