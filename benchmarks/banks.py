@@ -40,7 +40,7 @@ class Bank:
         moving = 2 * sum(file.motion is not None for file in files) > len(files)
         assert isinstance(recogniser.method, DefaultMethod)
         names = [torch.zeros(len(files + strangers), len(labels))] * 2
-        if reader := recogniser.method.reader:
+        if reader := recogniser.method.reader(recogniser.similarities):
             numbered = [f"class {number + 1}" for number in range(len(labels))]
             names = [reader.cosines(files + strangers, texts, {}, moving=moving) for texts in (labels, numbered)]
         return cls(

@@ -3,6 +3,7 @@
 As a command it answers the first episode of a `replay` file with class prototypes. Clips need `pip install decord`.
 """
 
+import functools
 import json
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from PIL import Image, UnidentifiedImageError
 from torch import Tensor
 
 SIDE, FRAMES = 224, 8
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def pictures(path: Path) -> np.ndarray:
@@ -29,17 +31,20 @@ def pictures(path: Path) -> np.ndarray:
         return np.asarray(clip.get_batch(((np.arange(FRAMES) + 0.5) * len(clip) / FRAMES).astype(int)).asnumpy())
 
 
+@functools.cache
+def network() -> torch.nn.Module:
+    return timm.create_model("vit_small_patch14_reg4_dinov2.lvd142m", pretrained=True, img_size=SIDE).eval().to(DEVICE)
+
+
 @torch.inference_mode()
 def embed(paths: Sequence[Path]) -> Tensor:
     """(files, width) unit vectors, from batches of at least FRAMES pictures."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    model = timm.create_model("vit_small_patch14_reg4_dinov2.lvd142m", pretrained=True, img_size=SIDE).eval().to(device)
     mean, std = torch.tensor([timm.data.IMAGENET_DEFAULT_MEAN, timm.data.IMAGENET_DEFAULT_STD])
     vectors, batch = [], []
     for number, path in enumerate(paths, 1):
         batch.append(torch.from_numpy(pictures(path)))
         if sum(map(len, batch)) >= FRAMES or number == len(paths):
-            tokens = model(((torch.cat(batch) / 255 - mean) / std).permute(0, 3, 1, 2).to(device)).cpu()
+            tokens = network()(((torch.cat(batch) / 255 - mean) / std).permute(0, 3, 1, 2).to(DEVICE)).cpu()
             vectors += [own.mean(0) for own in tokens.split([len(file) for file in batch])]
             batch = []
     return F.normalize(torch.stack(vectors))

@@ -6,13 +6,8 @@ python -m benchmarks.compare speed COLLECTION... [--queries 75] [--quality best]
 
 import argparse
 import json
-import os
 import random
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 
 import torch
@@ -22,7 +17,8 @@ from app.cli.common import add_model_options, read_examples, recogniser_for, scr
 from app.media.collection import read_collection
 from app.recognition.answers import Answerer
 from benchmarks import baseline
-from benchmarks.serving import ROOT, model_options
+from benchmarks.serving import model_options
+from benchmarks.timing import cold_seconds
 
 WAY, EPISODES = 5, 400
 
@@ -49,15 +45,6 @@ def accuracy(path: Path, args: argparse.Namespace, scratch: Path) -> None:
             rows.append([share_right(answers, episode.queries) for answers in labels])
         plain, probe, lens = (100 * torch.tensor(rows).mean(0)).tolist()
         print(f"{path.name}, {shot}-shot: prototypes {plain:.1f}%, probe {probe:.1f}%, Few-Shot Lens {lens:.1f}%")
-
-
-def cold_seconds(*words: str) -> float:
-    """A whole Python process, with an empty cache of descriptions."""
-    with tempfile.TemporaryDirectory() as cache:
-        began = time.perf_counter()
-        variables = os.environ | {"FEWSHOT_LENS_CACHE": cache}
-        subprocess.run([sys.executable, *words], cwd=ROOT, env=variables, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - began
 
 
 def speed(path: Path, args: argparse.Namespace, scratch: Path) -> None:

@@ -9,7 +9,7 @@ import argparse
 import shutil
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from functools import cache, partial
 from pathlib import Path
@@ -26,20 +26,14 @@ from app.media.source import Item, Source
 from app.recognition.method import Example
 from assets.leaves import render_leaf
 from assets.make import write_image
-from benchmarks.compare import cold_seconds
 from benchmarks.page_client import PageClient
 from benchmarks.recordings import join
 from benchmarks.serving import ROOT, model_options, serving
+from benchmarks.timing import cold_seconds, seconds_of
 
 REPEATS = 3
 RECORDING = ROOT / "assets" / "actions" / "recording.mp4"
 CLASSES, SHOTS = 50, 20
-
-
-def seconds_of(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def clips(folder: Path, size: tuple[int, int], seconds: float) -> Iterator[Path]:

@@ -2,7 +2,8 @@
 
 Each visitor teaches classes under names of their own, from the worked examples, then keeps asking. Now and then they
 swap an example, or clear everything and start again. No two uploads have the same bytes, so no cache helps.
-It exits with status 1 if anything fails, or if anyone is shown a class that is not theirs.
+It exits with status 1 if anything fails, if anyone is shown a class that is not theirs, or if memory or disk still
+grows at the end.
 """
 
 import argparse
@@ -28,7 +29,9 @@ from benchmarks.page_client import PageClient, Reply
 from benchmarks.serving import Server, serving
 
 CLASSES, SHOTS = 3, 2
-SAMPLES = 10
+SAMPLES, LAST_SAMPLES = 10, 3
+# From the mean of the samples before the last ones to theirs. Disk swings more, as visitors clear and start again.
+MOST_RISE = {"memory": 0.05, "disk": 0.1}
 SWAP_SHARE, RESTART_SHARE = 0.15, 0.02
 
 
@@ -91,12 +94,18 @@ class Guest:
         return reply
 
 
-def watch(server: Server, minutes: float) -> None:
+def watch(server: Server, minutes: float) -> list[str]:
+    """Print what the server holds, and return a line for whatever has not levelled off."""
     print("| Minute | Memory (MB) | Disk (MB) |\n|---|---|---|")
+    samples = []
     for sample in range(1, SAMPLES + 1):
         time.sleep(60 * minutes / SAMPLES)
         memory, disk = psutil.Process(server.pid).memory_info().rss, bytes_under(server.folder)
         print(f"| {sample * minutes / SAMPLES:.1f} | {memory / 1e6:.0f} | {disk / 1e6:.1f} |", flush=True)
+        samples.append((memory, disk))
+    before, last = np.array(samples[-2 * LAST_SAMPLES :]).reshape(2, LAST_SAMPLES, -1).mean(1)
+    rises = zip(MOST_RISE.items(), last / before - 1, strict=True)
+    return [f"{name} still rose by {rise:.0%} at the end" for (name, most), rise in rises if rise > most]
 
 
 def report(results: Results) -> None:
@@ -118,10 +127,10 @@ def main() -> None:
         with ThreadPoolExecutor(args.visitors) as pool:
             stays = [pool.submit(guest.stay, leave, args.pause_seconds) for guest in guests]
             try:
-                watch(server, args.minutes)
+                growing = watch(server, args.minutes)
             finally:
                 leave.set()
-        results.failures += [repr(stay.exception()) for stay in stays if stay.exception()]
+        results.failures += growing + [repr(stay.exception()) for stay in stays if stay.exception()]
         if "Traceback" in server.log:
             results.failures.append(server.log)
     report(results)

@@ -10,23 +10,22 @@ from typing import Any
 import httpx
 
 PATIENCE_SECONDS = 600
+# The server closes a connection that idles for 5 s. A browser repeats a request that meets that moment; httpx does not.
+KEEP_ALIVE_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class Reply:
-    first: list[Any]  # the outputs of the handler's first step
+    html: str  # of the handler's first step
     seconds: list[float]  # until each step
     toasts: list[str]
     succeeded: bool
 
-    @property
-    def html(self) -> str:
-        return "".join(output for output in self.first if isinstance(output, str))
-
 
 class PageClient:
     def __init__(self, url: str) -> None:
-        self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False)
+        limits = httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS)
+        self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, limits=limits, trust_env=False)
         self.token, self.session = token_hex(16), token_hex(6)
         config = self.http.get("config").raise_for_status().json()
         self._ids = {part["props"].get("elem_id"): part["id"] for part in config["components"]}
@@ -47,7 +46,7 @@ class PageClient:
         """Call an event that passes the queue, as the live camera does. Returns its first output."""
         body = {"fn_index": self._submit_event(surface), "data": [self.token], "session_hash": self.session}
         reply = self.http.post("gradio_api/run/predict", json=body | {"event_data": fields})
-        return str(reply.raise_for_status().json()["data"][0])
+        return str(reply.raise_for_status().json()["data"][0]["value"])
 
     def _submit_event(self, surface: str) -> int:
         (event,) = (event for event in self._events if [self._ids[surface], "submit"] in event["targets"])
@@ -76,4 +75,4 @@ class PageClient:
                     outputs.append(message["output"].get("data") or [])
                     seconds.append(time.perf_counter() - start)
                     succeeded = message["success"]
-        return Reply(outputs[0], seconds, toasts, succeeded)
+        return Reply("".join(output.get("value", "") for output in outputs[0]), seconds, toasts, succeeded)

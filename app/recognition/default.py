@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import torch
 import torch.nn.functional as F
@@ -27,7 +28,13 @@ class DefaultMethod(Method):
 
     def __init__(self, extractor: DefaultExtractor) -> None:
         self.extractor = extractor
-        self.reader = NameReader(extractor.siglip) if extractor.second_look else None
+        self._readers: WeakKeyDictionary[Similarities, NameReader] = WeakKeyDictionary()
+
+    def reader(self, similarities: Similarities) -> NameReader | None:
+        """Each person has their own, so that the names they gave go with them."""
+        if not self.extractor.second_look:
+            return None
+        return self._readers.setdefault(similarities, NameReader(self.extractor.siglip))
 
     def similarities(self) -> Similarities:
         return Similarities(CUES)
@@ -35,7 +42,7 @@ class DefaultMethod(Method):
     def fit(
         self, examples: Sequence[Example], similarities: Similarities, class_descriptions: Mapping[str, str]
     ) -> Classifier:
-        return RidgeClassifier(examples, similarities, self.reader, class_descriptions)
+        return RidgeClassifier(examples, similarities, self.reader(similarities), class_descriptions)
 
 
 @dataclass(frozen=True)
@@ -172,11 +179,8 @@ class RidgeClassifier(Classifier):
         elif stillness_counts:
             chosen = chosen.with_pace()
 
-        def names_of(files: Sequence[Description]) -> Tensor:
-            if self.reader is None:
-                return torch.zeros(len(files), len(self.labels))
-            return self.reader.cosines(files, self.labels, self.class_descriptions, moving=moving)
-
+        # It must not refer to `self`: a cycle would keep these tables until a full garbage collection.
+        names_of = partial(_name_cosines, self.reader, self.labels, self.class_descriptions, moving)
         y = F.one_hot(self.targets).float()
         return Fusion(chosen, self.kernels[chosen.cues], names_of, names_of(self.support), y)
 
@@ -194,6 +198,12 @@ class RidgeClassifier(Classifier):
                 f"{_why_still(query, 'query')}, so it was compared by appearance, with the middle frame of any clip."
             ]
         return []
+
+
+def _name_cosines(
+    reader: NameReader | None, labels: list[str], texts: Mapping[str, str], moving: bool, files: Sequence[Description]
+) -> Tensor:
+    return reader.cosines(files, labels, texts, moving=moving) if reader else torch.zeros(len(files), len(labels))
 
 
 def _why_still(file: Description, who: str) -> str:

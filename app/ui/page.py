@@ -119,18 +119,23 @@ class Page:
                 with visitor.at_work():
                     for result in _toasting(lambda: handler(visitor, *values)):
                         changed, revision = visitor.revision != revision, visitor.revision
-                        yield {self.revision: revision if changed else gr.skip(), **self._updates(result, outputs)}
+                        news: Updates = {self.revision: revision} if changed else {}
+                        yield self._updates(news | self._by_output(result, outputs))
             except InputError as error:
                 warn(str(error))
-                yield {self.revision: gr.skip()}
+                yield self._updates({})
 
         def once(token: str, *values: Any) -> Updates:
             return list(steps(token, *values))[-1]
 
         return functools.wraps(handler)(steps if inspect.isgeneratorfunction(handler) else once)
 
-    def _updates(self, result: Any, outputs: Sequence[Component]) -> Updates:
-        if result is None or (isinstance(result, dict) and result == gr.skip()):
+    def _updates(self, values: Updates) -> Updates:
+        """Never a bare value: once an output has been skipped, Gradio keeps every one of those for the session."""
+        return {self.revision: gr.skip()} | {output: gr.update(value=value) for output, value in values.items()}
+
+    def _by_output(self, result: Any, outputs: Sequence[Component]) -> Updates:
+        if result is None:
             return {}
         if isinstance(result, Download):
             return {self._download: url_of(result.path)}

@@ -26,7 +26,7 @@ from app.ui.worked import worked_examples
 
 STATIC = Path(__file__).parent / "static"
 THREADS = 128  # many times what one visitor may have running
-SESSIONS_KEPT = 400  # Gradio keeps the last outputs of each open page, and of closed ones for an hour
+SESSIONS_KEPT = 1  # the store has all that matters; Gradio's sessions would only hold visitors' last outputs
 
 
 @contextmanager
@@ -40,6 +40,8 @@ def running(
     with tempfile.TemporaryDirectory(prefix="fewshot-lens-", dir=parent, ignore_cleanup_errors=True) as folder:
         store = Store(Path(folder).resolve(), shelf, bounds)
         os.environ["GRADIO_TEMP_DIR"] = str(store.cache_folder)  # the store sweeps it, so no other app may share it
+        # Monitoring is off, yet Gradio would sum up its last 10,000 events in pandas after each one.
+        os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
         threading.Thread(target=store.sweep_for_ever, daemon=True).start()
         blocks = build_page(store)
         _launch(blocks, store, host, port, logins)
