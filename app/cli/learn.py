@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
+from app.cli.options import check_output_file
 from app.media.collection import Collection
 from app.media.saved import save_set
 
@@ -16,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_output_file(args.output, [args.collection])
     recogniser = recogniser_for(args)
     with scratch_folder() as scratch:
         examples, descriptions = read_examples(recogniser, args.collection, scratch)

@@ -1,11 +1,13 @@
-"""What `predict` and `scan` share: the examples, the sensitivity, and outputs that must not replace an input."""
+"""The options of the commands that answer, and checks that an output replaces no input."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from app.errors import InputError
 from app.recognition.method import DEFAULT_SENSITIVITY
+
+NEVER_READ = (".html", ".lens")  # inside a collection's folder: an earlier report or saved set there may be replaced
 
 
 def add_answer_options(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +32,12 @@ def _share(text: str) -> float:
     raise InputError(f"the sensitivity must be a number from 0 to 1, not {text}")
 
 
-def check_output_file(output: Path, support: Path, inputs: Iterable[Path]) -> None:
+def check_output_file(output: Path, collections: Sequence[Path], files: Iterable[Path] = ()) -> None:
     """Refuse, before any work is done, a file that cannot be written or is one of the inputs."""
     if output.is_dir():
         raise InputError(f"{output}: this is a folder; name a file to write")
-    among_examples = output.resolve().is_relative_to(support.resolve())
-    if output.exists() and (among_examples or any(path.exists() and output.samefile(path) for path in inputs)):
+    inside = output.suffix not in NEVER_READ and any(output.resolve().is_relative_to(c.resolve()) for c in collections)
+    if output.exists() and (inside or any(path.exists() and output.samefile(path) for path in (*collections, *files))):
         raise InputError(f"{output}: this is one of the inputs; name another file to write")
 
 

@@ -82,7 +82,7 @@ def _is_zip(path: Path | None) -> bool:
 
 def _check_outputs(args: argparse.Namespace, sources: list[Source]) -> None:
     if args.csv:
-        check_output_file(args.csv, args.support, [*args.queries, *(source.path for source in sources)])
+        check_output_file(args.csv, [args.support], [*args.queries, *(source.path for source in sources)])
     if _is_zip(args.sort_into) and args.sort_into.exists():
         raise InputError(f"{args.sort_into}: it exists already; name a new zip")
     for folder in filter(None, (args.sort_into, args.explain)):

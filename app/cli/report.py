@@ -12,6 +12,7 @@ from app.analysis.sketches import Sketches, middle_frame
 from app.analysis.study import HeldOut, Study
 from app.analysis.sweeps import SWEEPS, sweep, sweeps_for
 from app.cli.common import add_model_options, progress, read_examples, recogniser_for, scratch_folder
+from app.cli.options import check_output_file
 from app.errors import InputError
 from app.plots.report import write_report
 from app.recognition.method import Example
@@ -43,6 +44,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--sweep-items must be 1 or more, not {args.sweep_items}")
     recogniser, picture = recogniser_for(args), functools.lru_cache(PICTURES_KEPT)(middle_frame)
     output = args.output or (None if args.json else USUAL_OUTPUT)
+    for path in filter(None, (output, args.csv)):
+        check_output_file(path, [args.support, *([args.test] if args.test else [])])
     with scratch_folder() as scratch:
         study = _study(recogniser, args, scratch)
         findings = Findings(study, Sketches(picture), progress)

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     footage = open_recording(Source(args.recording, str(args.recording)))
     if args.csv:
-        check_output_file(args.csv, args.support, [args.recording])
+        check_output_file(args.csv, [args.support], [args.recording])
     recogniser = recogniser_for(args)
     with scratch_folder() as scratch:
         scan = Scan(learn_support(recogniser, args.support, scratch), footage)

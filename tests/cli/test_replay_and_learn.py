@@ -65,3 +65,27 @@ def test_a_class_with_no_readable_file_is_an_error_and_nothing_is_saved(folder, 
         main(["learn", str(folder / "set"), "-o", str(folder / "leaves.lens")])
     assert "“maple” could be read" in capsys.readouterr().err
     assert not (folder / "leaves.lens").exists()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["learn", "labels.csv", "-o", "labels.csv"],
+        ["learn", "set", "-o", "set/maple/1.jpg"],
+        ["report", "--support", "labels.csv", "--csv", "labels.csv"],
+        ["report", "--support", "set", "--test", "labels.csv", "-o", "labels.csv"],
+    ],
+)
+def test_an_output_never_replaces_an_input(folder, words, capsys, monkeypatch):
+    monkeypatch.chdir(folder)
+    (folder / "labels.csv").write_text("file,label\nginkgo.jpg,ginkgo\nmaple.jpg,maple\n")
+    before = (folder / words[-1]).read_bytes()
+    with pytest.raises(SystemExit, match="2"):
+        main(words)
+    assert "one of the inputs" in capsys.readouterr().err and (folder / words[-1]).read_bytes() == before
+
+
+def test_a_set_that_is_saved_among_its_examples_can_be_saved_again(folder):
+    for _ in range(2):
+        main(["learn", str(folder / "set"), "-o", str(folder / "set" / "leaves.lens")])
+    assert (folder / "set" / "leaves.lens").stat().st_size
