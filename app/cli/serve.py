@@ -1,15 +1,12 @@
 """`serve`: open the page."""
 
 import argparse
-import importlib
 import ipaddress
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from app.cli.common import add_model_options, model_choice
 from app.errors import InputError
@@ -17,6 +14,7 @@ from app.recognition.loading import ModelChoice
 from app.ui.bounds import HOSTED, LOCAL
 from app.ui.server import running, warm_up
 from app.ui.shelf import Shelf
+from app.ui.zero_gpu import is_zero_gpu, lender
 from models.device import choose_device
 
 LOGINS_VARIABLE = "FEWSHOT_LENS_AUTH"
@@ -45,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     if args.port is not None and not 0 < args.port < 65536:
         raise InputError(f"the port must be from 1 to 65535, not {args.port}")
     hosted = args.hosted or is_hosted(args.host)
-    lend_gpu = _zero_gpu()
+    lend_gpu = lender() if is_zero_gpu() else None
     shelf = Shelf(usual_choice(args), hosted=hosted, on_device=lend_gpu)
     shelf.method(shelf.usual)
     if lend_gpu:  # its calls run in a forked process, in which whatever is loaded would be lost
@@ -75,12 +73,6 @@ def usual_choice(args: argparse.Namespace) -> ModelChoice:
     """What a new visitor starts with: `best` on a Space that has a GPU."""
     on_gpu_space = bool(os.environ.get("SPACE_ID")) and args.device == "auto" and choose_device().type == "cuda"
     return replace(model_choice(args), quality=args.quality or ("best" if on_gpu_space else ModelChoice().quality))
-
-
-def _zero_gpu() -> Callable[[Any], Any] | None:
-    """On ZeroGPU, the decorator that lends a GPU for one call. The host installs `spaces` itself."""
-    lent = os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
-    return importlib.import_module("spaces").GPU if lent else None
 
 
 def _login(text: str) -> tuple[str, str]:

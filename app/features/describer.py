@@ -1,6 +1,5 @@
 """Files to Descriptions: through the cache, with decoding on other threads while the networks run."""
 
-import functools
 import hashlib
 import json
 import os
@@ -9,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
@@ -25,21 +25,30 @@ from models.device import choose_dtype, shared_cores
 
 T = TypeVar("T")
 Prepared = TypeVar("Prepared")
+Encode = Callable[[Sequence[Any]], list[Description]]  # as `Extractor.encode`
 
 READ_AHEAD = 64  # files: enough to keep decoding while the networks load
 MAX_THREADS = 12
-GPU_BATCH = 32  # files; a CPU gains nothing from batches
+GPU_BATCH = 32  # files
 
 
 def once(make: Callable[[], T]) -> Callable[[], T]:
     """Make a value on first use, and only once however many threads ask."""
-    lock, cached = threading.Lock(), functools.cache(make)
+    lock, made = threading.Lock(), list[T]()
 
     def get() -> T:
-        with lock:
-            return cached()
+        if not made:  # afterwards it takes no lock, which a fork could copy while another thread holds it
+            with lock:
+                if not made:
+                    made.append(make())
+        return made[0]
 
     return get
+
+
+def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
+    waiting = iter(things)
+    return iter(lambda: list(islice(waiting, size)), [])
 
 
 class Extractor(ABC, Generic[Prepared]):
@@ -47,6 +56,11 @@ class Extractor(ABC, Generic[Prepared]):
 
     identity: dict[str, str]  # everything that a Description depends on, besides the file
     device: torch.device
+
+    @property
+    def batch_files(self) -> int:
+        """How many to `encode` at once. A CPU gains nothing from batches."""
+        return 1 if self.device.type == "cpu" else GPU_BATCH
 
     @abstractmethod
     def load(self) -> None:
@@ -71,19 +85,18 @@ class Describer:
     def __init__(self, extractor: Extractor[Any], cache: Cache) -> None:
         self.extractor, self.cache = extractor, cache
         self._settings = [extractor.identity, extractor.device.type, str(choose_dtype(extractor.device))]
-        self._batch = 1 if extractor.device.type == "cpu" else GPU_BATCH
 
     def describe(self, sources: Iterable[Source]) -> Iterator[Description | InputError]:
         """Each file's Description, or why it has none: in order, and in constant memory."""
-        waiting = iter(sources)
-        batches = iter(lambda: list(islice(waiting, self._batch)), [])
-        first = list(islice(batches, READ_AHEAD // self._batch))
+        batches = batched(sources, self.extractor.batch_files)
+        first = list(islice(batches, READ_AHEAD // self.extractor.batch_files))
         readers = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         networks = shared_cores(min(len(first), MAX_THREADS) if self.extractor.device.type == "cpu" else 1)
 
         def submit(batch: list[Source]) -> Future[list[Description | InputError]]:
             started = [readers.submit(self._start, source) for source in batch]
-            return networks.submit(lambda: self._finish([file.result() for file in started]))
+            context = copy_context()  # from it, a host that lends its GPU learns whose quota to charge
+            return networks.submit(context.run, lambda: self._finish([file.result() for file in started]))
 
         try:
             ahead = deque(map(submit, first))

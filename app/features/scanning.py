@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from app.features.describer import Extractor
+from app.features.describer import Encode, Extractor, batched
 from app.features.description import Description
 from app.features.extractor import DefaultExtractor
 from app.features.glimpses import Glimpses, Movement
@@ -35,9 +35,11 @@ def describe_windows(
 ) -> Iterator[Stretch]:
     """In one pass and constant memory. Closing the iterator stops the work."""
     prepare, encode = _steps_of(extractor)
-    for trim, prepared in _ahead((window.trim, prepare(window)) for window in slide(footage, lengths_seconds)):
-        movement = prepared.movement if isinstance(prepared, Glimpses) else None
-        yield Stretch(trim, encode(prepared), _lively(trim, movement) if movement else None)
+    windows = _ahead((window.trim, prepare(window)) for window in slide(footage, lengths_seconds))
+    for batch in batched(windows, extractor.batch_files):
+        for (trim, prepared), description in zip(batch, encode([prepared for _, prepared in batch]), strict=True):
+            movement = prepared.movement if isinstance(prepared, Glimpses) else None
+            yield Stretch(trim, description, _lively(trim, movement) if movement else None)
 
 
 def _lively(trim: Trim, movement: Movement) -> Trim:
@@ -47,17 +49,13 @@ def _lively(trim: Trim, movement: Movement) -> Trim:
     return (edges[moving[0]], edges[moving[-1] + 2]) if len(moving) else trim
 
 
-def _steps_of(extractor: Extractor[Any]) -> tuple[Callable[[Window], Any], Callable[[Any], Description]]:
-    def plain_prepare(window: Window) -> Any:
-        return extractor.prepare(window.footage)
-
-    def plain_encode(prepared: Any) -> Description:
-        return extractor.encode([prepared])[0]
-
+def _steps_of(
+    extractor: Extractor[Any],
+) -> tuple[Callable[[Window], Any], Encode]:
     if not isinstance(extractor, DefaultExtractor):
-        return plain_prepare, plain_encode
+        return lambda window: extractor.prepare(window.footage), extractor.encode
     # On a GPU the backbone is not what takes the time, and some hosts lend the device only for `encode`.
-    return SharedGlimpses(), SharedViews(extractor) if extractor.device.type == "cpu" else plain_encode
+    return SharedGlimpses(), SharedViews(extractor).encode if extractor.device.type == "cpu" else extractor.encode
 
 
 def _ahead(steps: Iterator[T]) -> Iterator[T]:

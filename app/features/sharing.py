@@ -101,7 +101,10 @@ class SharedViews:
         self.extractor = extractor
         self._recent: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
 
-    def __call__(self, file: Glimpses) -> Description:
+    def encode(self, batch: Sequence[Glimpses]) -> list[Description]:
+        return [self._describe(file) for file in batch]
+
+    def _describe(self, file: Glimpses) -> Description:
         extractor, movement = self.extractor, file.movement
         meaning = self._once("meaning", file.second_look, lambda: extractor.meanings([file])[0])
         moving = (self._see(movement.subject), extractor.motions([movement])[0]) if movement else None

@@ -25,6 +25,7 @@ from models import confidence, ridge
 
 class DefaultMethod(Method):
     title = "Few-Shot Lens"
+    extractor: DefaultExtractor
 
     def __init__(self, extractor: DefaultExtractor) -> None:
         self.extractor = extractor

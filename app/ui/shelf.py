@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from app.features.cache import Cache, default_folder
+from app.features.describer import Encode
 from app.features.description import Description
 from app.recognition.loading import QUALITIES, ModelChoice, load_method, shipped_models
 from app.recognition.method import Method
@@ -34,7 +34,9 @@ class PrivateCache(Cache):
 
 
 class Shelf:
-    def __init__(self, usual: ModelChoice, *, hosted: bool, on_device: Callable[[Any], Any] | None = None) -> None:
+    def __init__(
+        self, usual: ModelChoice, *, hosted: bool, on_device: Callable[[Encode], Encode] | None = None
+    ) -> None:
         """`on_device` wraps the one step that needs the device, for hosts that lend it call by call."""
         self.usual, self.hosted, self._on_device = usual, hosted, on_device
         self.cache = Cache(default_folder() / "worked-examples" if hosted else default_folder())
@@ -54,7 +56,7 @@ class Shelf:
             if choice not in self._methods:
                 method = self._methods[choice] = load_method(choice)
                 if self._on_device and choice.model == DEFAULT_MODEL:
-                    method.extractor.encode = self._on_device(method.extractor.encode)  # type: ignore[method-assign]
+                    method.extractor.encode = self._on_device(method.extractor.encode)  # type: ignore[method-assign, assignment]
             return self._methods[choice]
 
     def load(self, choice: ModelChoice) -> None:

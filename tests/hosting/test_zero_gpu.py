@@ -1,0 +1,86 @@
+"""The app under the real `spaces` package, with a stand-in for the service that hands out the GPUs."""
+
+import json
+import os
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+import torch
+
+from app.ui.zero_gpu import CALL_SECONDS
+from benchmarks.page_client import PageClient
+from benchmarks.serving import serving
+from tests.support.worked import action, leaf
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux" or not torch.version.cuda, reason="as a Space has it")
+
+SPENT, FRESH = "e30.e30.spent", "e30.e30.fresh"  # visitors' quota tokens
+
+
+class Lender(BaseHTTPRequestHandler):
+    def do_POST(self):
+        url = urlsplit(self.path)
+        asked = dict(parse_qsl(url.query))
+        self.server.calls.append((url.path, asked))
+        refused = url.path == "/schedule" and asked.get("token") != FRESH
+        grant = {"idle": True, "nvidiaIndex": 0, "nvidiaUUID": "0", "allowToken": "allowed"}
+        self.send_response(429 if refused else 200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"left": 1, "wait": 60} if refused else grant).encode())
+
+
+@pytest.fixture(scope="module")
+def lender():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Lender) as mock:
+        mock.calls = []
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        yield mock
+        mock.shutdown()
+
+
+@pytest.fixture(scope="module")
+def zero_space(space_tree, lender, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("zero-gpu")
+    env = {
+        "SPACE_ID": "someone/lens",
+        "SPACES_ZERO_GPU": "true",
+        "SPACES_ZERO_DEVICE_API_URL": f"http://127.0.0.1:{lender.server_port}",
+        "ZEROGPU_OFFLOAD_DIR": str(folder / "tensors"),
+        "ZEROGPU_MMAP_AUTOPRUNE_PATTERN": os.devnull,  # or it deletes the downloaded weights once it has packed them
+        "FEWSHOT_LENS_CACHE": str(folder / "cache"),
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
+    with serving(folder, root=space_tree, env=env) as server:
+        yield server
+        assert "Traceback" not in server.log
+
+
+def visit(server, token):
+    client = PageClient(server.url)
+    client.http.headers["X-IP-Token"] = token
+    return client
+
+
+def add(client, label, *paths):
+    return client.act("classes", "add-files", {path.name: path.read_bytes() for path in paths}, label=label)
+
+
+def test_it_starts_without_a_gpu_and_asks_for_one_on_the_visitor_s_quota(zero_space, lender):
+    assert lender.calls == [("/startup-report", {})]
+    reply = add(visit(zero_space, SPENT), "mixed", action("wave"), leaf("oak"), leaf("maple"))
+    ((route, asked),) = lender.calls[1:]
+    assert (route, asked["token"]) == ("/schedule", SPENT) and int(asked["durationSeconds"]) <= 2 * CALL_SECONDS
+    assert not reply.succeeded and not reply.toasts  # Gradio shows the quota's own message
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_it_answers_on_a_lent_gpu(zero_space):
+    client = visit(zero_space, FRESH)
+    for label in ("wave", "squat"):
+        assert add(client, label, action(label), action(label, 2)).succeeded
+    reply = client.act("answer", "ask", {"query.mp4": action("wave", 3).read_bytes()})
+    assert '<b class="verdict">wave</b>' in reply.html
