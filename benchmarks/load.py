@@ -32,7 +32,7 @@ CLASSES, SHOTS = 3, 2
 SAMPLES, LAST_SAMPLES = 10, 3
 # From the mean of the samples before the last ones to theirs. Disk swings more, as visitors clear and start again.
 MOST_RISE = {"memory": 0.05, "disk": 0.1}
-SWAP_SHARE, RESTART_SHARE = 0.15, 0.02
+SWAP_SHARE, RESTART_SHARE = 0.4, 0.02  # swaps enough to fill the undo history, and its files, in a few minutes
 
 
 @dataclass

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from app.features.description import Description
 from app.features.extractor import DefaultExtractor
+from app.media.names import listed
 from app.recognition.alignment import EITHER_WAY, motion_evidence
 from app.recognition.constants import CLIPS, STILLS, Profile, profile
 from app.recognition.cues import CUES, MIRRORED, MOVEMENT, PICTURE_REGIONS, SUBJECT_REGIONS
@@ -188,13 +189,13 @@ class RidgeClassifier(Classifier):
     def _notes(self, query: Description) -> list[str]:
         if self._is_empty(query):
             return ["The query is one flat colour, so there is nothing to recognise."]
-        stills = sum(file.motion is None for file in self.support)
+        stills = [example.name for example in self.examples if example.description.motion is None]
         if self._uses_motion(query):
-            counted = f"{stills} of the examples {'is' if stills == 1 else 'are'} still"
-            return [f"{counted}, and compared by appearance alone."] if stills else []
+            note = f"No movement was found in {listed(stills, 3)}, so there appearance alone was compared."
+            return [note] if stills else []
         if query.motion:
             return ["Too few classes have a moving example, so the clip's middle frame was compared by appearance."]
-        if stills < len(self.support) or query.is_clip:
+        if len(stills) < len(self.support) or query.is_clip:
             return [
                 f"{_why_still(query, 'query')}, so it was compared by appearance, with the middle frame of any clip."
             ]

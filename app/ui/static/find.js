@@ -24,18 +24,4 @@
       if (target === player() && !target.videoWidth) document.querySelector("#find-player [data-action=convert]").click();
     }, true);
   }
-
-  /** A chosen segment or file opens below its gallery, which may be off the screen. */
-  let chosenAt = -Infinity;
-  document.addEventListener("click", ({ target }) => {
-    if (target.closest?.("[data-action=choose]")) chosenAt = performance.now();
-  });
-  for (const type of ["load", "loadeddata"]) {
-    document.addEventListener(type, ({ target }) => {
-      const card = target.closest?.(".card.chosen");
-      if (!card || performance.now() - chosenAt > 20000) return;
-      chosenAt = -Infinity;
-      card.scrollIntoView({ behavior: "smooth", block: "nearest" });
-    }, true);
-  }
 })();

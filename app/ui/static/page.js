@@ -142,6 +142,12 @@ const Lens = (() => {
       send(input, { value: input.type === "checkbox" ? String(input.checked) : input.value });
     });
     on("keydown", "input[data-action]", (input, event) => event.key === "Enter" && input.blur());
+    // On a closed list, an arrow or a letter would choose at once, and these lists act on the choice.
+    on("keydown", "select[data-action]:has(option:disabled)", (select, event) => {
+      if (!/^(Arrow.+|Home|End|Page.+|\S)$/u.test(event.key) || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      select.showPicker?.();
+    });
     on("submit", "form", (form, event) => {
       event.preventDefault();
       if (form.dataset.action) send(form, Object.fromEntries(new FormData(form)));
