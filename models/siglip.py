@@ -11,7 +11,6 @@ from models.device import choose_dtype
 from models.hub import HubModel
 
 WEIGHTS = HubModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
-SIDE = 224
 TOKENS = 64  # it was trained on lower-case text padded to this length, and reads its vector off the last token
 
 
@@ -34,7 +33,7 @@ class Siglip:
 
     @torch.no_grad()
     def see(self, pictures: Tensor) -> Tensor:
-        """(n, SIDE, SIDE, 3) uint8 RGB to (n, width)."""
+        """(n, 224, 224, 3) uint8 RGB to (n, width)."""
         pixels = (pictures.to(self.device).permute(0, 3, 1, 2) / 127.5 - 1).to(self.dtype)
         return F.normalize(self.vision(pixel_values=pixels).pooler_output.float().cpu())
 

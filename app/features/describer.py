@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
@@ -18,6 +17,7 @@ import torch
 from app.errors import InputError
 from app.features.cache import Cache
 from app.features.description import Description
+from app.features.workers import CORES, MAX_WORKERS
 from app.media.footage import Footage
 from app.media.reader import open_footage
 from app.media.source import Source, content_hash
@@ -28,7 +28,6 @@ Prepared = TypeVar("Prepared")
 Encode = Callable[[Sequence[Any]], list[Description]]  # as `Extractor.encode`
 
 READ_AHEAD = 64  # files: enough to keep decoding while the networks load
-MAX_THREADS = 12
 GPU_BATCH = 32  # files
 
 
@@ -70,6 +69,9 @@ class Extractor(ABC, Generic[Prepared]):
     def prepare(self, footage: Footage) -> Prepared:
         """Decode and reduce, on the CPU. Runs on several threads at once; the result can be pickled."""
 
+    def prepare_file(self, source: Source) -> Prepared:
+        return self.prepare(open_footage(source))
+
     @abstractmethod
     def encode(self, batch: Sequence[Prepared]) -> list[Description]:
         """Run the networks. The result is on the CPU."""
@@ -90,13 +92,13 @@ class Describer:
         """Each file's Description, or why it has none: in order, and in constant memory."""
         batches = batched(sources, self.extractor.batch_files)
         first = list(islice(batches, READ_AHEAD // self.extractor.batch_files))
-        readers = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
-        networks = shared_cores(min(len(first), MAX_THREADS) if self.extractor.device.type == "cpu" else 1)
+        readers = ThreadPoolExecutor(min(CORES, MAX_WORKERS))
+        networks = shared_cores(min(len(first), MAX_WORKERS) if self.extractor.device.type == "cpu" else 1)
 
         def submit(batch: list[Source]) -> Future[list[Description | InputError]]:
             started = [readers.submit(self._start, source) for source in batch]
             context = copy_context()  # from it, a host that lends its GPU learns whose quota to charge
-            return networks.submit(context.run, lambda: self._finish([file.result() for file in started]))
+            return networks.submit(context.run, self._finish, (file.result() for file in started))
 
         try:
             ahead = deque(map(submit, first))
@@ -122,11 +124,16 @@ class Describer:
         try:
             facts = [content_hash(source.path, name=source.name), source.trim, source.rectangle, self._settings]
             key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
-            return self.cache.get(key) or _Pending(key, self.extractor.prepare(open_footage(source)))
+            return self.cache.get(key) or _Pending(key, self.extractor.prepare_file(source))
         except InputError as error:
             return error
 
-    def _finish(self, started: list[Description | InputError | _Pending]) -> list[Description | InputError]:
-        pending = [file.prepared for file in started if isinstance(file, _Pending)]
+    def _finish(self, files: Iterable[Description | InputError | _Pending]) -> list[Description | InputError]:
+        started, pending = [], []
+        for file in files:
+            started.append(file)
+            if isinstance(file, _Pending):
+                self.extractor.load()  # while the rest of the batch is being read
+                pending.append(file.prepared)
         encoded = iter(self.extractor.encode(pending) if pending else ())
         return [self.cache.put(file.key, next(encoded)) if isinstance(file, _Pending) else file for file in started]

@@ -12,8 +12,9 @@ from app.features.describer import Extractor, once
 from app.features.description import Description, Motion
 from app.features.glimpses import STILL_SPEED, Frames, Glimpses, Movement, glimpse
 from app.features.looks import picture_look, subject_look, unit_mean
+from app.features.workers import CORES, MIN_CORES, glimpse_elsewhere
 from app.media.footage import Footage
-from app.media.source import content_hash
+from app.media.source import Source, content_hash
 from models import siglip
 from models.backbone import Backbone, View, weights_of
 from models.motion import MotionManta
@@ -44,6 +45,10 @@ class DefaultExtractor(Extractor[Glimpses]):
 
     def prepare(self, footage: Footage) -> Glimpses:
         return glimpse(footage)
+
+    def prepare_file(self, source: Source) -> Glimpses:
+        spread = self.device.type != "cpu" and CORES >= MIN_CORES
+        return glimpse_elsewhere(source) if spread else super().prepare_file(source)
 
     def encode(self, batch: Sequence[Glimpses]) -> list[Description]:
         movements = [file.movement for file in batch if file.movement]

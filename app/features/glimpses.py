@@ -12,10 +12,10 @@ from app.features.scenes import main_scene, steps_within
 from app.features.subject import WHOLE, cut, flow_window, follow, speed_of
 from app.media.footage import Footage
 from app.media.source import Rectangle
-from models.siglip import SIDE as MEANING_SIDE
 
 PICTURE_SIDE = 196
 SUBJECT_SIDE = 154
+MEANING_SIDE = 224  # as SigLIP 2 takes it
 SUBJECT_FRAMES = 4
 VELOCITY_SIDE = 22
 READ_SIDE = 360  # the smallest subject window still has about SUBJECT_SIDE pixels at this size
