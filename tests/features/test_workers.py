@@ -1,15 +1,17 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from app.errors import InputError
 from app.features.glimpses import glimpse
-from app.features.workers import glimpse_elsewhere
+from app.features.workers import CORES, glimpse_elsewhere
 from app.media.reader import open_footage
 from app.media.source import Source
 from benchmarks.serving import ROOT
-from tests.support.worked import action
+from tests.support.worked import action, leaf
 
 
 def test_a_worker_sees_what_this_process_does():
@@ -17,6 +19,19 @@ def test_a_worker_sees_what_this_process_does():
     here, there = glimpse(open_footage(source)), glimpse_elsewhere(source)
     assert there.movement.flow == pytest.approx(here.movement.flow, abs=1e-4)
     assert (there.picture.pixels == here.picture.pixels).all()
+
+
+def test_threads_share_the_workers_and_new_ones_follow_a_crash():
+    source = Source(leaf("oak"), "oak")
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(glimpse_elsewhere, [source] * 8))
+    workers = [child for child in psutil.Process().children() if "LokyProcess" in " ".join(child.cmdline())]
+    assert 0 < len(workers) <= CORES
+    for worker in workers:
+        worker.kill()
+    with pytest.raises(InputError, match="try again"):
+        glimpse_elsewhere(source)
+    assert glimpse_elsewhere(source).movement is None
 
 
 def test_a_bad_file_is_named(tmp_path):
