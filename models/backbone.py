@@ -1,13 +1,15 @@
-"""A frozen timm backbone that yields regions and an attention map."""
+"""A frozen backbone, from timm's weights, that yields regions and an attention map."""
 
 import json
 from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from models.device import choose_dtype
+from models.dinov2 import Dinov2
 from models.hub import HubModel
 
 DEFAULT_BACKBONE = "dinov2-s"
@@ -17,6 +19,7 @@ BACKBONES = {
     "resnet-50": HubModel("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef"),
     "vit-b": HubModel("timm/vit_base_patch16_224.augreg2_in21k_ft_in1k", "063c6c38a5d8510b2e57df480445e94b231dad2c"),
 }
+OWN_DINOV2 = ("dinov2-s", "dinov2-b")
 SIDE = 224
 SHALLOW_DEPTH = 0.75  # this far through a transformer, tokens still hold the shape and texture that the last ones lose
 
@@ -35,21 +38,27 @@ class View(NamedTuple):
     attention: Tensor  # (n, rows, columns) adds up to 1
 
 
+def _load(name: str, config: dict[str, Any]) -> tuple[Any, bool]:
+    """The network without its classifier, and whether it is a plain transformer with a class token."""
+    weights = weights_of(name).file("model.safetensors")
+    if name in OWN_DINOV2:
+        return Dinov2(load_file(weights), SIDE), True
+    import timm
+
+    options: dict[str, Any] = {"pretrained_cfg_overlay": {"file": str(weights)}, "num_classes": 0}
+    if is_plain := config["architecture"] in timm.list_models(module="vision_transformer"):
+        options |= {"img_size": SIDE, "dynamic_img_size": True, "dynamic_img_pad": True, "weight_init": "skip"}
+    options["pretrained_cfg"] = config["pretrained_cfg"] | {"custom_load": False}
+    network = timm.create_model(config["architecture"], pretrained=True, **options)
+    return network, is_plain and bool(network.has_class_token)
+
+
 class Backbone:
     def __init__(self, name: str, device: torch.device) -> None:
-        import timm  # takes seconds, which a run on cached descriptions never pays
-
-        weights = weights_of(name)
-        config = json.loads(weights.file("config.json").read_bytes())
-        options: dict[str, Any] = {"pretrained_cfg_overlay": {"file": str(weights.file("model.safetensors"))}}
-        architecture = config["architecture"]
-        if architecture in timm.list_models(module="vision_transformer"):
-            options |= {"img_size": SIDE, "dynamic_img_size": True, "dynamic_img_pad": True, "weight_init": "skip"}
-        options["pretrained_cfg"] = config["pretrained_cfg"] | {"custom_load": False}
+        config = json.loads(weights_of(name).file("config.json").read_bytes())
         self.device, self.dtype = device, choose_dtype(device)
-        self.network: Any = timm.create_model(architecture, pretrained=True, **options).eval().requires_grad_(False)
-        self.network.to(device, self.dtype)
-        self.has_class_token = "img_size" in options and self.network.has_class_token
+        self.network, self.has_class_token = _load(name, config)
+        self.network.eval().requires_grad_(False).to(device, self.dtype)
         self.mean, self.std = (
             torch.tensor(config["pretrained_cfg"][key], device=device)[:, None, None] for key in ("mean", "std")
         )

@@ -32,7 +32,6 @@ class FrameEncoder(nn.Module):
         super().__init__()
         backbone = Backbone(name, device)
         self.side, self.network = side, backbone.network
-        self.network.reset_classifier(0)
         self.register_buffer("mean", backbone.mean, persistent=False)
         self.register_buffer("std", backbone.std, persistent=False)
 

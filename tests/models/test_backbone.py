@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 
+from benchmarks.serving import ROOT
 from models.backbone import Backbone
 from models.device import choose_device
 from models.hub import HubModel
@@ -18,8 +22,25 @@ def test_a_backbone_yields_regions_attention_and_timms_own_summary(name, grid, m
     view, network = backbone(PICTURES), backbone.network
     assert view.regions.shape[:3] == view.attention.shape == (1, grid, grid)
     assert view.attention.sum() == pytest.approx(1, abs=1e-4)
-    expected = network.forward_head(network.forward_features(backbone.normalise(PICTURES)), pre_logits=True)
-    torch.testing.assert_close(view.pooled, expected, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(view.pooled, network(backbone.normalise(PICTURES)), atol=1e-4, rtol=1e-4)
+
+
+def test_our_dinov2_is_timms(monkeypatch):
+    monkeypatch.setenv("FEWSHOT_LENS_PRECISION", "float32")
+    ours = Backbone("dinov2-s", torch.device("cpu"))
+    monkeypatch.setattr("models.backbone.OWN_DINOV2", ())
+    theirs = Backbone("dinov2-s", torch.device("cpu"))
+    assert type(ours.network) is not type(theirs.network)
+    torch.testing.assert_close(ours.network.state_dict(), theirs.network.state_dict())
+    for side in (224, 154, 64):
+        pictures = PICTURES[:, :side, :side]
+        torch.testing.assert_close(ours(pictures), theirs(pictures), atol=1e-3, rtol=1e-3)
+
+
+def test_the_default_backbone_does_not_import_timm():
+    load = "from models.backbone import *; Backbone(DEFAULT_BACKBONE, torch.device('cpu'))"
+    check = f"import sys; {load}; sys.exit('timm' in sys.modules or 'torch._dynamo' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], cwd=ROOT, check=False).returncode == 0
 
 
 def test_bfloat16_gives_nearly_the_same_features(monkeypatch):

@@ -1,0 +1,87 @@
+"""DINOv2 with registers (Oquab et al., 2023; Darcet et al., 2024), on timm's weights and with timm's names.
+
+Importing timm takes as long as importing PyTorch, which is a third of a small command's time. So the default backbone
+is built here, and a test holds it equal to timm's.
+"""
+
+import math
+from collections import OrderedDict
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+PATCH, HEAD_WIDTH, DEPTH, REGISTERS = 14, 64, 12, 4
+NORM_EPSILON = 1e-6
+
+
+def resampled(positions: Tensor, rows: int, columns: int) -> Tensor:
+    """(1, a square of patches, width) position vectors, for another grid."""
+    side = math.isqrt(positions.shape[1])
+    square = positions.float().mT.unflatten(2, (side, side))
+    return F.interpolate(square, (rows, columns), mode="bicubic", antialias=True).flatten(2).mT.to(positions.dtype)
+
+
+class PatchEmbedding(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.proj = nn.Conv2d(3, width, PATCH, PATCH)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """(n, 3, height, width) -> (n, rows, columns, width)"""
+        padded = F.pad(pixels, (0, -pixels.shape[3] % PATCH, 0, -pixels.shape[2] % PATCH))
+        return self.proj(padded).permute(0, 2, 3, 1)
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.num_heads, self.scale = width // HEAD_WIDTH, HEAD_WIDTH**-0.5
+        self.qkv, self.proj = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.q_norm = self.k_norm = nn.Identity()
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        query, key, value = self.qkv(tokens).unflatten(2, (3, self.num_heads, -1)).permute(2, 0, 3, 1, 4)
+        return self.proj(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+
+
+class Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm1, self.norm2 = (nn.LayerNorm(width, NORM_EPSILON) for _ in range(2))
+        self.ls1, self.ls2 = (nn.ParameterDict({"gamma": torch.empty(width)}) for _ in range(2))
+        self.attn = Attention(width)
+        self.mlp = nn.Sequential(
+            OrderedDict(fc1=nn.Linear(width, 4 * width), act=nn.GELU(), fc2=nn.Linear(4 * width, width))
+        )
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        tokens = tokens.addcmul(self.attn(self.norm1(tokens)), self.ls1["gamma"])
+        return tokens.addcmul(self.mlp(self.norm2(tokens)), self.ls2["gamma"])
+
+
+class Dinov2(nn.Module):
+    num_prefix_tokens = 1 + REGISTERS
+
+    def __init__(self, weights: dict[str, Tensor], side: int) -> None:
+        """Its position vectors are kept for pictures of `side` pixels; other sizes work too."""
+        super().__init__()
+        width, grid = weights["cls_token"].shape[-1], side // PATCH
+        with torch.device("meta"):
+            self.cls_token, self.reg_token, self.pos_embed = (
+                nn.Parameter(torch.empty(1, count, width)) for count in (1, REGISTERS, grid**2)
+            )
+            self.patch_embed, self.norm_pre = PatchEmbedding(width), nn.Identity()
+            self.blocks = nn.Sequential(*(Block(width) for _ in range(DEPTH)))
+            self.norm = nn.LayerNorm(width, NORM_EPSILON)
+        positions = resampled(weights["pos_embed"], grid, grid).contiguous()
+        self.load_state_dict(weights | {"pos_embed": positions}, assign=True)
+
+    def _pos_embed(self, patches: Tensor) -> Tensor:
+        count, rows, columns, _ = patches.shape
+        prefix = torch.cat([self.cls_token, self.reg_token], 1).expand(count, -1, -1)
+        return torch.cat([prefix, patches.flatten(1, 2) + resampled(self.pos_embed, rows, columns)], 1)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """(n, width) the class token."""
+        return self.norm(self.blocks(self._pos_embed(self.patch_embed(pixels))))[:, 0]
