@@ -1,6 +1,6 @@
 """Choose the default method's constants on labelled collections, and measure them on each collection left out.
 
-python -m benchmarks.tune COLLECTION... [--quality best] [--leave-out] [--write]
+python -m benchmarks.tune COLLECTION... [--also COLLECTION...] [--quality best] [--leave-out] [--write]
 """
 
 import argparse
@@ -168,35 +168,42 @@ def figures(tasks: Tasks, profile: Profile) -> list[float]:
     return [100 * share for share in shares]
 
 
+def print_row(title: str, rows: Sequence[list[float]]) -> None:
+    mean, worst = torch.tensor(rows).nanmean(0).tolist(), torch.tensor(rows).amax(0).tolist()
+    cells = [f"{value:.1f}" + (f" ({worst[at]:.1f})" if at in (1, 2) else "") for at, value in enumerate(mean)]
+    print("|", " | ".join([title, str(len(rows)), *cells]), "|", flush=True)
+
+
 def report(banks: Sequence[Bank], profiles: Sequence[Profile]) -> None:
-    print(
-        "| Examples | Sets | Accuracy | Calibration error (worst) | False alarms (worst) | Other classes | Strangers |"
-    )
+    """A row for each shape of task. The usual shapes get one for each kind of collection."""
+    print("| Examples | Sets | Accuracy | Calibration error (worst) | False alarms (worst) | Others | Strangers |")
     for sizes in USUAL + SMALL + WIDE + ONE_CLASS:
-        drawn = [(draw(bank, sizes, 300, seed=1), profile) for bank, profile in zip(banks, profiles, strict=True)]
-        if rows := [figures(tasks, profile) for tasks, profile in drawn if tasks]:
-            mean, worst = torch.tensor(rows).nanmean(0).tolist(), torch.tensor(rows).amax(0).tolist()
-            shape = f"{len(sizes)} × {sizes[0]}" if len(set(sizes)) == 1 else " + ".join(map(str, sizes))
-            cells = [f"{value:.1f}" + (f" ({worst[at]:.1f})" if at in (1, 2) else "") for at, value in enumerate(mean)]
-            print("|", " | ".join([shape, str(len(rows)), *cells]), "|", flush=True)
+        drawn = [(bank, draw(bank, sizes, 300, seed=1), own) for bank, own in zip(banks, profiles, strict=True)]
+        rows = [(bank.kind, figures(tasks, profile)) for bank, tasks, profile in drawn if tasks]
+        shape = f"{len(sizes)} × {sizes[0]}" if len(set(sizes)) == 1 else " + ".join(map(str, sizes))
+        for kind in (CLIPS, STILLS) if sizes in USUAL else (None,):
+            if chosen := [row for own, row in rows if kind in (None, own)]:
+                print_row(f"{shape}, {kind}" if kind else shape, chosen)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collections", nargs="+", type=Path)
+    parser.add_argument("--also", nargs="+", type=Path, default=[], help="collections to choose on, but not to judge")
     parser.add_argument("--leave-out", action="store_true", help="judge each collection by constants from the others")
     parser.add_argument("--write", action="store_true", help="replace this quality's constants in the app")
     add_model_options(parser)
     args = parser.parse_args()
-    banks = load_banks(args.collections, recogniser_for(args))
+    banks = load_banks([*args.collections, *args.also], recogniser_for(args))
+    judged = banks[: len(args.collections)]
     if args.leave_out:
-        report(banks, [tune([rest for rest in banks if rest is not bank], args.quality)[bank.kind] for bank in banks])
+        report(judged, [tune([rest for rest in banks if rest is not b], args.quality)[b.kind] for b in judged])
     elif args.write:
         stored = json.loads(constants.FILE.read_bytes())
         stored[args.quality] |= {kind: profile.to_json() for kind, profile in tune(banks, args.quality).items()}
         constants.FILE.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
     else:
-        report(banks, [constants.profile(args.quality, bank.kind) for bank in banks])
+        report(judged, [constants.profile(args.quality, bank.kind) for bank in judged])
 
 
 if __name__ == "__main__":
