@@ -24,6 +24,8 @@ COMMANDS = {
 def parse(words: list[str]) -> argparse.Namespace:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["serve", *words]
+    if words[0] == "serve":  # PyTorch reads this as it loads: its idle threads would spin while another visitor waits
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     parser = argparse.ArgumentParser("fewshot-lens", description="Recognise clips and images from a few examples.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
