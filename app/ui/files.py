@@ -5,6 +5,7 @@ component, or linked with `url_of`, and no copy is made anywhere else.
 """
 
 import contextlib
+import os
 import secrets
 import shutil
 import threading
@@ -40,9 +41,10 @@ def url_of(path: Path) -> str:
 
 def bytes_under(folder: Path) -> int:
     total = 0
-    for path in folder.rglob("*"):
-        with contextlib.suppress(OSError):  # deleted meanwhile
-            total += path.stat().st_size
+    for parent, _, names in os.walk(folder):  # unlike `rglob`, it passes over a folder that goes meanwhile
+        for name in names:
+            with contextlib.suppress(OSError):
+                total += Path(parent, name).stat().st_size
     return total
 
 

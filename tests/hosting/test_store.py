@@ -12,6 +12,7 @@ from starlette.testclient import TestClient
 from app.errors import InputError
 from app.recognition.loading import ModelChoice
 from app.ui.bounds import HOSTED
+from app.ui.files import bytes_under
 from app.ui.guard import Guard
 from app.ui.shelf import Shelf
 from app.ui.store import EMPTY_HANDED_SECONDS, Store
@@ -44,6 +45,20 @@ def test_unclaimed_uploads_are_swept(store):
     os.utime(old.parent, (0, 0))
     store.sweep()
     assert not old.exists() and new.exists() and store.used_bytes >= 5
+
+
+def test_a_folder_that_goes_while_the_disk_is_measured_is_passed_over(tmp_path, monkeypatch):
+    for name in ("stays", "goes"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "file").write_bytes(b"12345")
+    scandir = os.scandir
+
+    def too_late(path):
+        return scandir(tmp_path / "gone" if str(path).endswith("goes") else path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", too_late)
+        assert bytes_under(tmp_path) == 5
 
 
 def test_a_full_server_says_so_and_evicts_nobody_s_work(store):
