@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -12,12 +13,19 @@ import torch
 
 from app.ui.zero_gpu import CALL_SECONDS
 from benchmarks.page_client import PageClient
-from benchmarks.serving import serving
+from benchmarks.serving import APP, serving
 from tests.support.worked import action, leaf
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or not torch.version.cuda, reason="as a Space has it")
 
 SPENT, FRESH = "e30.e30.spent", "e30.e30.fresh"  # visitors' quota tokens
+WITHOUT_CUDA = """
+import spaces.zero.torch as zero
+from app.cli import main
+
+zero.init = zero.move = lambda *args, **options: None
+main(["--device", "cpu"])
+"""
 
 
 class Lender(BaseHTTPRequestHandler):
@@ -33,7 +41,7 @@ class Lender(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"left": 1, "wait": 60} if refused else grant).encode())
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def lender():
     with ThreadingHTTPServer(("127.0.0.1", 0), Lender) as mock:
         mock.calls = []
@@ -42,9 +50,8 @@ def lender():
         mock.shutdown()
 
 
-@pytest.fixture(scope="module")
-def zero_space(space_tree, lender, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("zero-gpu")
+@contextmanager
+def zero_space(tree, lender, folder, command=APP):
     env = {
         "SPACE_ID": "someone/lens",
         "SPACES_ZERO_GPU": "true",
@@ -54,7 +61,7 @@ def zero_space(space_tree, lender, tmp_path_factory):
         "FEWSHOT_LENS_CACHE": str(folder / "cache"),
         "PYTHONDONTWRITEBYTECODE": "1",
     }
-    with serving(folder, root=space_tree, env=env) as server:
+    with serving(folder, root=tree, command=command, env=env) as server:
         yield server
         assert "Traceback" not in server.log
 
@@ -69,18 +76,21 @@ def add(client, label, *paths):
     return client.act("classes", "add-files", {path.name: path.read_bytes() for path in paths}, label=label)
 
 
-def test_it_starts_without_a_gpu_and_asks_for_one_on_the_visitor_s_quota(zero_space, lender):
-    assert lender.calls == [("/startup-report", {})]
-    reply = add(visit(zero_space, SPENT), "mixed", action("wave"), leaf("oak"), leaf("maple"))
+def test_it_starts_without_a_gpu_and_asks_for_one_on_the_visitor_s_quota(space_tree, lender, tmp_path):
+    with zero_space(space_tree, lender, tmp_path) as server:
+        assert lender.calls == [("/startup-report", {})]
+        reply = add(visit(server, SPENT), "mixed", action("wave"), leaf("oak"), leaf("maple"))
     ((route, asked),) = lender.calls[1:]
     assert (route, asked["token"]) == ("/schedule", SPENT) and int(asked["durationSeconds"]) <= 2 * CALL_SECONDS
     assert not reply.succeeded and not reply.toasts  # Gradio shows the quota's own message
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
-def test_it_answers_on_a_lent_gpu(zero_space):
-    client = visit(zero_space, FRESH)
-    for label in ("wave", "squat"):
-        assert add(client, label, action(label), action(label, 2)).succeeded
-    reply = client.act("answer", "ask", {"query.mp4": action("wave", 3).read_bytes()})
+def test_it_answers_from_the_forked_worker(space_tree, lender, tmp_path):
+    command = APP if torch.cuda.is_available() else (sys.executable, "-c", WITHOUT_CUDA)
+    with zero_space(space_tree, lender, tmp_path, command) as server:
+        client = visit(server, FRESH)
+        for label in ("wave", "squat"):
+            assert add(client, label, action(label), action(label, 2)).succeeded
+        reply = client.act("answer", "ask", {"query.mp4": action("wave", 3).read_bytes()})
     assert '<b class="verdict">wave</b>' in reply.html
+    assert "/release" in dict(lender.calls)

@@ -144,9 +144,9 @@ const Lens = (() => {
     on("keydown", "input[data-action]", (input, event) => event.key === "Enter" && input.blur());
     // On a closed list, an arrow or a letter would choose at once, and these lists act on the choice.
     on("keydown", "select[data-action]:has(option:disabled)", (select, event) => {
-      if (!/^(Arrow.+|Home|End|Page.+|\S)$/u.test(event.key) || event.ctrlKey || event.metaKey) return;
+      if (!/^(Arrow.+|Home|End|Page.+|\S)$/u.test(event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      select.showPicker?.();
+      if (window === top) select.showPicker?.(); // inside another site's frame that is refused, and Space opens it
     });
     on("submit", "form", (form, event) => {
       event.preventDefault();
