@@ -14,9 +14,9 @@ import torch
 from torch import Tensor
 
 from app.cli.common import add_model_options, recogniser_for
-from app.features.description import Description
 from app.features.extractor import DefaultExtractor
-from app.features.glimpses import glimpse
+from app.features.features import Features
+from app.features.model_inputs import model_inputs
 from app.media.reader import open_footage
 from app.recognition import cues
 from app.recognition.constants import CLIPS, STILLS, Profile, profile
@@ -64,8 +64,8 @@ class NoMamba(torch.nn.Module):
 
 
 def without_mamba(bank: Bank, extractor: DefaultExtractor) -> Bank:
-    movements = (glimpse(open_footage(example.item.source)).movement for example in bank.examples)
-    files = [Description(1, torch.ones(1), motion=extractor.motions([m])[0] if m else None) for m in movements]
+    movements = (model_inputs(open_footage(example.item.source)).movement for example in bank.examples)
+    files = [Features(1, torch.ones(1), motion=extractor.motions([m])[0] if m else None) for m in movements]
     table = bank.table.clone()
     table[[cues.CUES.index(cue) for cue in MANTA], : len(files)] = Similarities(MANTA).table(files, files)
     return replace(bank, table=table)
@@ -87,7 +87,7 @@ def report(banks: Sequence[Bank], quality: str, extractor: DefaultExtractor) -> 
     if quality == "best":
         for naming in ("none", "meaningless", "shuffled"):
             row(f"names: {naming}", banks, quality, naming=naming)
-        row("a ridge probe on SigLIP 2, with the names", banks, quality, partial(only, [cues.SECOND_LOOK]))
+        row("a ridge probe on SigLIP 2, with the names", banks, quality, partial(only, [cues.SIGLIP]))
     else:
         row("without SAML's regions", banks, quality, partial(without, [cues.PICTURE_REGIONS, cues.SUBJECT_REGIONS]))
         row("without Manta", clips, quality, partial(without, MANTA))

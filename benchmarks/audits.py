@@ -16,9 +16,9 @@ from PIL import Image
 
 from app.analysis.audits import audit
 from app.analysis.duplicates import find_duplicates
+from app.analysis.fingerprints import Fingerprints
 from app.analysis.growth import sample
 from app.analysis.labels import suspect_labels
-from app.analysis.sketches import Sketches
 from app.analysis.study import Study
 from app.analysis.sweeps import mislabelled
 from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
@@ -37,8 +37,8 @@ HIDDEN_SHARE = 0.2  # of the patches that a map covers
 READ_SIDE = 360
 
 
-def as_it_is(study: Study, sketches: Sketches) -> str:
-    found = audit(study, sketches)
+def as_it_is(study: Study, fingerprints: Fingerprints) -> str:
+    found = audit(study, fingerprints)
     copies = sum(duplicate.copy for duplicate in found.duplicates)
     shortcut = f"{found.shortcut.accuracy:.0%} against {found.shortcut.chance:.0%}" if found.shortcut else "none"
     return (
@@ -61,7 +61,7 @@ def planted_labels(study: Study, draws: int) -> str:
     )
 
 
-def planted_copies(study: Study, sketches: Sketches, recogniser: Recogniser, count: int, folder: Path) -> str:
+def planted_copies(study: Study, fingerprints: Fingerprints, recogniser: Recogniser, count: int, folder: Path) -> str:
     """Smaller and re-encoded; a clip also gets another frame rate."""
     examples, planted = study.classifier.examples, {}
     for number, original in enumerate(sample(examples, count, random.Random(0))):
@@ -73,7 +73,7 @@ def planted_copies(study: Study, sketches: Sketches, recogniser: Recogniser, cou
         else:
             Image.fromarray(thumbnail(footage, side)).save(source.path, "jpeg", quality=COPY_QUALITY)
         planted[original] = Example(replace(original.item, source=source), recogniser.describer.describe_one(source))
-    found = find_duplicates(Study(study.fit([*examples, *planted.values()]), study.fit), sketches)
+    found = find_duplicates(Study(study.fit([*examples, *planted.values()]), study.fit), fingerprints)
     return f"{sum(planted.get(pair.first) == pair.second for pair in found)} of {len(planted)} found"
 
 
@@ -100,7 +100,7 @@ def faithfulness(study: Study, recogniser: Recogniser, count: int) -> str:
     rng, falls = np.random.default_rng(0), []
     for item in sample([outcome.item for outcome in study.outcomes if outcome.right], count, random.Random(0)):
         judge = study.judge_of(item)
-        regions = judge.evidence(item.description, judge.closest(item.description, item.label).description).regions
+        regions = judge.evidence(item.features, judge.closest(item.features, item.label).features).regions
         if regions is None:
             return "this model has no attention maps"
         attention, footage = regions.query.attention, open_footage(item.item.source)
@@ -108,7 +108,7 @@ def faithfulness(study: Study, recogniser: Recogniser, count: int) -> str:
             Hidden(footage, regions.query, _top(ranking, round(HIDDEN_SHARE * attention.size)))
             for ranking in (attention, rng.random(attention.shape))
         ]
-        logits = judge.judge([item.description, *recogniser.describer.describe_footage(copies)]).logits.numpy()
+        logits = judge.judge([item.features, *recogniser.describer.describe_footage(copies)]).logits.numpy()
         own = judge.labels.index(item.label)
         margins = logits[:, own] - np.delete(logits, own, axis=1).max(1)
         falls.append(margins[0] - margins[1:])
@@ -131,15 +131,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     add_model_options(parser)
     args = parser.parse_args(argv)
     for path in args.collections:
-        recogniser, sketches = recogniser_for(args), Sketches()
+        recogniser, fingerprints = recogniser_for(args), Fingerprints()
         with scratch_folder() as scratch:
             study = Study(recogniser.fit(read_examples(recogniser, path, scratch)[0]), recogniser.fit)
             print(f"{path.name}: {len(study.mistakes)} mistakes in {len(study.outcomes)}")
-            print("  as it is:", as_it_is(study, sketches), flush=True)
+            print("  as it is:", as_it_is(study, fingerprints), flush=True)
             if args.draws:
                 print(f"  {SWAPPED_SHARE:.0%} of labels swapped:", planted_labels(study, args.draws), flush=True)
             if args.copies:
-                print("  copies:", planted_copies(study, sketches, recogniser, args.copies, scratch), flush=True)
+                print("  copies:", planted_copies(study, fingerprints, recogniser, args.copies, scratch), flush=True)
             if args.hidden:
                 print(f"  top {HIDDEN_SHARE:.0%} hidden:", faithfulness(study, recogniser, args.hidden), flush=True)
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from app.analysis.episodes import by_class, group_of
 from app.cli.common import read_examples, scratch_folder
-from app.features.description import Description
+from app.features.features import Features
 from app.recognition.constants import CLIPS, STILLS, Profile
 from app.recognition.default import DefaultMethod
 from app.recognition.method import Example
@@ -35,8 +35,8 @@ class Bank:
     meaningless: Tensor  # the same with "class 1", "class 2" and so on
 
     @classmethod
-    def of(cls, name: str, examples: list[Example], strangers: list[Description], recogniser: Recogniser) -> "Bank":
-        files, labels = [example.description for example in examples], list(by_class(examples))
+    def of(cls, name: str, examples: list[Example], strangers: list[Features], recogniser: Recogniser) -> "Bank":
+        files, labels = [example.features for example in examples], list(by_class(examples))
         moving = 2 * sum(file.motion is not None for file in files) > len(files)
         assert isinstance(recogniser.method, DefaultMethod)
         names = [torch.zeros(len(files + strangers), len(labels))] * 2
@@ -54,9 +54,9 @@ def load_banks(paths: Sequence[Path], recogniser: Recogniser) -> list[Bank]:
         sets = {path.name: read_examples(recogniser, path, scratch)[0] for path in paths}
     banks = []
     for name, examples in sets.items():
-        is_clip = examples[0].description.is_clip
+        is_clip = examples[0].features.is_clip
         related = name.split("_")[0]  # as in "weizmann" and "weizmann_direction"
-        others = [e.description for other, rest in sets.items() if other.split("_")[0] != related for e in rest]
+        others = [e.features for other, rest in sets.items() if other.split("_")[0] != related for e in rest]
         strangers = random.Random(0).choices([file for file in others if file.is_clip == is_clip], k=STRANGE_FILES)
         banks.append(Bank.of(name, examples, strangers, recogniser))
     return banks

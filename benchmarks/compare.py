@@ -14,8 +14,8 @@ import torch
 
 from app.analysis.episodes import by_class, draw_episodes, share_right
 from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
-from app.media.collection import read_collection
-from app.recognition.answers import Answerer
+from app.collections.reading import read_collection
+from app.temporal.answers import Answerer
 from benchmarks import baseline
 from benchmarks.serving import model_options
 from benchmarks.timing import cold_seconds
@@ -40,7 +40,7 @@ def accuracy(path: Path, args: argparse.Namespace, scratch: Path) -> None:
                 [classifier.labels[i] for i in rival(support, y, queries)]
                 for rival in (baseline.prototypes, baseline.probe)
             ]
-            ours = answerer.answer(classifier, [(query.item.source, query.description) for query in episode.queries])
+            ours = answerer.answer(classifier, [(query.item.source, query.features) for query in episode.queries])
             labels.append([answer.prediction.label for answer in ours])
             rows.append([share_right(answers, episode.queries) for answers in labels])
         plain, probe, lens = (100 * torch.tensor(rows).mean(0)).tolist()

@@ -10,15 +10,15 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from app.cli.common import add_model_options, model_choice, scratch_folder
-from app.media.collection import read_collection
+from app.collections.reading import read_collection
 from app.media.source import Item, Source
 from app.ui import explore
 from app.ui.bounds import LOCAL
 from app.ui.example_set import key_of
 from app.ui.explore.fixes import open_item
-from app.ui.explore.state import exhibit_of, findings_of
+from app.ui.explore.state import findings_of, view_of
+from app.ui.panels import Action
 from app.ui.shelf import Shelf
-from app.ui.surface import Action
 from app.ui.visitor import Visitor
 
 CROP = 0.15  # of each side, for every time round a class that has too few files
@@ -39,14 +39,14 @@ def redraw(visitor: Visitor, action: str | None = None, **fields: str) -> None:
     """What the server does for one click."""
     if action:
         explore.ACTIONS[action](visitor, Action(fields))
-    exhibit = exhibit_of(visitor)
-    explore.draw_summary(visitor, exhibit)
-    list(explore.draw_view(visitor, exhibit))
+    findings_view = view_of(visitor)
+    explore.draw_summary(visitor, findings_view)
+    list(explore.draw_view(visitor, findings_view))
 
 
 def audit(visitor: Visitor) -> None:
     """What follows once the figures and the view have been sent."""
-    explore.draw_summary(visitor, exhibit_of(visitor), audited=True)
+    explore.draw_summary(visitor, view_of(visitor), audited=True)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -14,10 +14,11 @@ import torch
 from app.analysis.episodes import Episode, by_class, draw_episodes
 from app.cli.common import add_model_options, model_choice, read_examples, scratch_folder, warn
 from app.features.cache import Cache
-from app.recognition.answers import Answerer
-from app.recognition.loading import load_method
+from app.features.features import Features
 from app.recognition.method import Method, Prediction
 from app.recognition.recogniser import Recogniser
+from app.registry import load_method
+from app.temporal.answers import Answerer
 from benchmarks import baseline
 from benchmarks.timing import seconds_of
 
@@ -26,15 +27,15 @@ EPISODES, TIMED = 200, 9
 
 
 def predictions(method: Method, path: Path, scratch: Path) -> tuple[list[Episode], list[Prediction]]:
-    recogniser = Recogniser(method, Cache(None))
+    recogniser = Recogniser(method, Cache(Features, None))
     examples, _ = read_examples(recogniser, path, scratch)
     episodes = draw_episodes(by_class(examples), way=WAY, shot=SHOT, queries=1, count=EPISODES, seed=0)
-    answers = (recogniser.fit(e.support).predict([query.description for query in e.queries]) for e in episodes)
+    answers = (recogniser.fit(e.support).predict([query.features for query in e.queries]) for e in episodes)
     return episodes, [prediction for own in answers for prediction in own]
 
 
 def our_task(method: Method, episode: Episode) -> None:
-    recogniser = Recogniser(method, Cache(None))
+    recogniser = Recogniser(method, Cache(Features, None))
     classifier = recogniser.fit(list(recogniser.examples([example.item for example in episode.support], warn)))
     list(Answerer(recogniser.describer).answer_files(classifier, [query.item.source for query in episode.queries]))
 

@@ -20,7 +20,7 @@ from gradio_client import Client, handle_file
 
 from app.cli.common import add_model_options, recogniser_for, scratch_folder
 from app.features.extractor import DefaultExtractor
-from app.features.glimpses import glimpse
+from app.features.model_inputs import model_inputs
 from app.media.reader import open_footage
 from app.media.source import Item, Source
 from app.recognition.method import Example
@@ -57,7 +57,7 @@ def decode(path: Path) -> None:
 
 
 def backbone_seconds(extractor: DefaultExtractor, path: Path) -> float:
-    file = glimpse(open_footage(Source(path, path.name)))
+    file = model_inputs(open_footage(Source(path, path.name)))
     groups = [file.picture, *([file.movement.subject] if file.movement else [])]
     return min(seconds_of(lambda: [extractor.see([frames]) for frames in groups]) for _ in range(REPEATS))
 
@@ -99,7 +99,7 @@ def time_queries(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def time_large_set(args: argparse.Namespace) -> None:
-    """Comparing costs the same whatever is compared, so copies of one description stand in for the files."""
+    """Comparing costs the same whatever is compared, so copies of one features stand in for the files."""
     recogniser, source = recogniser_for(args), Source(ROOT / "assets" / "leaves" / "queries" / "easy.jpg", "leaf")
     described = recogniser.describer.describe_one(source)
     *examples, extra = [Example(Item(source, str(n % CLASSES)), copy(described)) for n in range(CLASSES * SHOTS + 1)]

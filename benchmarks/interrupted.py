@@ -13,7 +13,7 @@ import numpy as np
 
 from app.analysis.episodes import by_class, group_of
 from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
-from app.features.glimpses import READ_SIDE
+from app.features.model_inputs import READ_SIDE
 from app.media.footage import ArrayFootage
 from app.media.reader import open_footage
 from app.recognition.method import Example
@@ -34,7 +34,7 @@ def accuracies(query: Example, examples: list[Example], recogniser: Recogniser, 
     spoilt, others = list(clean), [example for example in examples if example.label != query.label]
     for index in rng.sample(range(FRAMES), REPLACED):
         spoilt[index] = cv2.resize(pictures_of(rng.choice(others), 1)[0], clean[0].shape[1::-1])
-    seconds = query.description.duration_seconds
+    seconds = query.features.duration_seconds
     times = np.arange(FRAMES) / FRAMES * seconds
     described = recogniser.describer.describe_footage([ArrayFootage(each, times, seconds) for each in (clean, spoilt)])
     classes = by_class(example for example in examples if group_of(example) != group_of(query))

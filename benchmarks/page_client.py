@@ -36,25 +36,25 @@ class PageClient:
         sent = self.http.post("gradio_api/upload", files={"files": (token_hex(16), content)})
         return str(sent.raise_for_status().json()[0])
 
-    def act(self, surface: str, action: str, uploads: Mapping[str, bytes] | None = None, **fields: Any) -> Reply:
-        """Use a control of the surface that has this id. `uploads` are files' contents by their names."""
+    def act(self, html_panel: str, action: str, uploads: Mapping[str, bytes] | None = None, **fields: Any) -> Reply:
+        """Use a control of the html_panel that has this id. `uploads` are files' contents by their names."""
         if uploads:
             fields["files"] = [{"name": name, "path": self.upload(content)} for name, content in uploads.items()]
-        return self.call(self._submit_event(surface), [self.token], {"action": action, **fields})
+        return self.call(self._submit_event(html_panel), [self.token], {"action": action, **fields})
 
-    def send(self, surface: str, **fields: Any) -> str:
+    def send(self, html_panel: str, **fields: Any) -> str:
         """Call an event that passes the queue, as the live camera does. Returns its first output."""
-        body = {"fn_index": self._submit_event(surface), "data": [self.token], "session_hash": self.session}
+        body = {"fn_index": self._submit_event(html_panel), "data": [self.token], "session_hash": self.session}
         reply = self.http.post("gradio_api/run/predict", json=body | {"event_data": fields})
         return str(reply.raise_for_status().json()["data"][0]["value"])
 
-    def _submit_event(self, surface: str) -> int:
-        (event,) = (event for event in self._events if [self._ids[surface], "submit"] in event["targets"])
+    def _submit_event(self, html_panel: str) -> int:
+        (event,) = (event for event in self._events if [self._ids[html_panel], "submit"] in event["targets"])
         return int(event["id"])
 
-    def refresh(self, surface: str) -> Reply:
-        """Have a surface drawn, as the page does after a change."""
-        drawing = (event for event in self._events if self._ids[surface] in event["outputs"])
+    def refresh(self, html_panel: str) -> Reply:
+        """Have a html_panel drawn, as the page does after a change."""
+        drawing = (event for event in self._events if self._ids[html_panel] in event["outputs"])
         event = next(event for event in drawing if event["targets"][0][1] == "change")
         return self.call(event["id"], [self.token])
 

@@ -19,12 +19,12 @@ from torch import Tensor
 from app import cli
 from app.cli.common import scratch_folder
 from app.cli.train import choices, read_data
-from app.recognition.published_folder import RESULTS_FILE, find_model
-from app.training.episodes import Pool
-from app.training.jobs import manta_job
-from app.training.loop import make_accelerator
-from app.training.recipe import held_out_shape
-from app.training.scoring import Accuracy, Logits, accuracy, embed_pool, mean_features, prototype_logits
+from app.papers.folder import RESULTS_FILE, find_model
+from app.papers.training.episodes import Pool
+from app.papers.training.jobs import manta_plan
+from app.papers.training.loop import make_accelerator
+from app.papers.training.recipe import held_out_shape
+from app.papers.training.scoring import Accuracy, Logits, accuracy, embed_pool, mean_features, prototype_logits
 from models.device import choose_device
 
 VARIANTS = {
@@ -63,7 +63,7 @@ def noise_rows(words: list[str], shot_counts: list[int]) -> Iterator[Row]:
     args = cli.parse(words)
     (options, recipe), accelerator = choices(args), make_accelerator(choose_device(args.device))
     with scratch_folder() as scratch:
-        job = manta_job(options, recipe, read_data(args, accelerator, scratch))
+        job = manta_plan(options, recipe, read_data(args, accelerator, scratch))
         job.learner.model = find_model(str(args.output)).load().to(accelerator.device)
         rivals: dict[str, tuple[Callable[..., Tensor], Logits]] = {"full": (job.learner.embed, job.learner.logits)}
         if job.has_frozen_features:

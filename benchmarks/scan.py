@@ -18,15 +18,15 @@ import torch
 import torch.nn.functional as F
 
 from app.cli.common import add_model_options, recogniser_for, scratch_folder, warn
-from app.features.description import Description
-from app.media.collection import read_collection
+from app.collections.reading import read_collection
+from app.features.features import Features
 from app.media.reader import open_footage
 from app.media.source import Item, Source, Trim
-from app.recognition.answers import Answerer
 from app.recognition.method import Classifier, Prediction
 from app.recognition.recogniser import Recogniser
-from app.recognition.scan import Scan, open_recording
-from app.recognition.timeline import Segment, Timeline
+from app.temporal.answers import Answerer
+from app.temporal.scan import Scan, open_recording
+from app.temporal.timeline import Segment, Timeline
 from benchmarks.recordings import Task, draw_task, join
 
 MIN_OVERLAP = 0.3  # intersection over union
@@ -72,9 +72,9 @@ def tally(found: Sequence[Segment], true: Sequence[Segment], others: Sequence[Tr
     return Tally(len(found) - len(free), len(found), len(true), sum(end - start for start, end in others), labelled)
 
 
-def by_prototypes(classifier: Classifier, window: Description) -> Prediction:
+def by_prototypes(classifier: Classifier, window: Features) -> Prediction:
     """The nearest class mean, with its cosine in the place of the familiarity."""
-    pooled = torch.stack([description.pooled for description in classifier.support])
+    pooled = torch.stack([features.pooled for features in classifier.support])
     cosines = F.normalize(F.one_hot(classifier.targets).float().T @ pooled) @ window.pooled
     chosen = {label: float(index == cosines.argmax()) for index, label in enumerate(classifier.labels)}
     return Prediction(chosen, float(cosines.max()), unknown=False)
@@ -89,7 +89,7 @@ def scan_task(recogniser: Recogniser, classifier: Classifier, task: Task, path: 
     plain = Timeline(classifier.classes, scan.footage.duration_seconds, scan.lengths_seconds)
     windows = list(scan.windows(recogniser.method.extractor))
     for window, _ in zip(windows, scan.judge(windows), strict=True):
-        plain.add(window.trim, by_prototypes(classifier, window.description))
+        plain.add(window.trim, by_prototypes(classifier, window.features))
     return [tally(found, true, trims[::2]) for found in (scan.timeline.segments(), *map(plain.segments, THRESHOLDS))]
 
 

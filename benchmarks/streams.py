@@ -19,7 +19,7 @@ from PIL import Image
 
 from app.cli.common import add_model_options, learn_support, recogniser_for, scratch_folder
 from app.media.source import Source
-from app.recognition.scan import Scan, open_recording
+from app.temporal.scan import Scan, open_recording
 from benchmarks.page_client import PageClient
 from benchmarks.recordings import join, pictures_of
 from benchmarks.serving import ROOT, model_options, serving

@@ -19,7 +19,7 @@ from app.recognition.constants import CLIPS, STILLS, Profile
 from benchmarks.banks import OTHERS, STRANGERS, Bank, Tasks, draw, load_banks
 from models import confidence
 from models.confidence import WEIGHTS, Calibration
-from models.ridge import Recipe
+from models.ridge import FusionConstants
 
 CUES = {
     STILLS: [cues.PICTURE_REGIONS, cues.WHOLE_PICTURE, cues.COLOUR],
@@ -32,7 +32,7 @@ ONE_CLASS = ((1,), (2,), (5,), (9,))
 NAMING = ("true", "true", "true", "meaningless", "shuffled")
 APART = (["true"], ["meaningless", "shuffled"])  # calibration must hold with telling names and without
 FALSE_ALARMS = 0.095  # counted softly, which comes to a little less
-START = Recipe(
+START = FusionConstants(
     *map(torch.tensor, (0.0, [2.0, 1.0], 3.0, [-2.0, -3.0], [-1.9, -3.0], [0.1, 0.9], [2.0, 2.0], [1.0, -2.0]))
 )
 STAY_NEAR_START = (3e-4, 2e-4, 1e-3, 1e-3, 2e-3, 2e-3, 2e-4, 6e-4)  # a few collections cannot pin down much
@@ -73,13 +73,13 @@ def cross_entropy(tasks: Tasks, logits: Tensor) -> Tensor:
 
 def fit_recipe(banks: Sequence[Bank], quality: str) -> Profile:
     """For banks of one kind. Each batch gets a gain of its own, so that only the ranking counts here."""
-    chosen = [cues.CUES.index(cue) for cue in CUES[banks[0].kind] + [cues.SECOND_LOOK] * (quality == "best")]
+    chosen = [cues.CUES.index(cue) for cue in CUES[banks[0].kind] + [cues.SIGLIP] * (quality == "best")]
     start = START._replace(trust=torch.zeros(len(chosen)))
     blank = Profile(chosen, start, Calibration(*torch.zeros(3, WEIGHTS)))
     batches = [tasks for bank in banks for tasks in episodes(bank, USUAL + SMALL)]
 
     def loss(gains: Tensor, *values: Tensor) -> Tensor:
-        profile = replace(blank, recipe=Recipe(*values))
+        profile = replace(blank, recipe=FusionConstants(*values))
         total = sum(
             w * (value - first).square().sum() for w, value, first in zip(STAY_NEAR_START, values, start, strict=True)
         )
@@ -88,7 +88,7 @@ def fit_recipe(banks: Sequence[Bank], quality: str) -> Profile:
             total += weight / len(banks) * cross_entropy(tasks, gain.exp() * tasks.fit(profile)[1])
         return torch.as_tensor(total)
 
-    return replace(blank, recipe=Recipe(*minimise(loss, [torch.full((len(batches),), 2.6), *start], 35)[1:]))
+    return replace(blank, recipe=FusionConstants(*minimise(loss, [torch.full((len(batches),), 2.6), *start], 35)[1:]))
 
 
 def pull(weights: Tensor, shared: Tensor | None) -> Tensor:

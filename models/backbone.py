@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from models.device import choose_dtype
-from models.dinov2 import Dinov2
-from models.hub import HubModel
+from .device import choose_dtype
+from .dinov2 import Dinov2
+from .hub import HubModel
 
 DEFAULT_BACKBONE = "dinov2-s"
 BACKBONES = {
@@ -29,7 +29,7 @@ def weights_of(name: str) -> HubModel:
     return BACKBONES.get(name) or HubModel(name if "/" in name else f"timm/{name}")
 
 
-class View(NamedTuple):
+class BackboneOutput(NamedTuple):
     """What the backbone sees in n pictures."""
 
     pooled: Tensor  # (n, width) the class token, or the mean region where there is none
@@ -68,19 +68,19 @@ class Backbone:
         return ((pictures.to(self.device).permute(0, 3, 1, 2) / 255 - self.mean) / self.std).to(self.dtype)
 
     @torch.no_grad()
-    def __call__(self, pictures: Tensor) -> View:
+    def __call__(self, pictures: Tensor) -> BackboneOutput:
         """Look at (n, side, side, 3) uint8 RGB pictures. The result is float32, on the CPU."""
         pixels = self.normalise(pictures)
         view = self._transformer(pixels) if self.has_class_token else self._feature_map(pixels)
-        return View._make(part.float().cpu() for part in view)
+        return BackboneOutput._make(part.float().cpu() for part in view)
 
-    def _feature_map(self, pixels: Tensor) -> View:
+    def _feature_map(self, pixels: Tensor) -> BackboneOutput:
         (features,) = self.network.forward_intermediates(pixels, indices=1, norm=True, intermediates_only=True)
         regions = features.permute(0, 2, 3, 1).float()
         attention = F.normalize(regions.norm(dim=-1).flatten(1), p=1).view(regions.shape[:3])  # SAML's, by the norm
-        return View(regions.mean((1, 2)), regions, regions, attention)
+        return BackboneOutput(regions.mean((1, 2)), regions, regions, attention)
 
-    def _transformer(self, pixels: Tensor) -> View:
+    def _transformer(self, pixels: Tensor) -> BackboneOutput:
         network, prefix = self.network, self.network.num_prefix_tokens
         patches = network.patch_embed(pixels)  # (n, rows, columns, width)
         *blocks, last = network.blocks
@@ -90,7 +90,7 @@ class Backbone:
         attention = F.normalize(_class_attention(last, tokens)[:, prefix:], p=1).view(patches.shape[:3])
         final = network.norm(last(tokens))
         deep, shallow = (part[:, prefix:].unflatten(1, patches.shape[1:3]) for part in (final, network.norm(shallow)))
-        return View(final[:, 0], deep, shallow, attention)
+        return BackboneOutput(final[:, 0], deep, shallow, attention)
 
 
 def _class_attention(block: Any, tokens: Tensor) -> Tensor:

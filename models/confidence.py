@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.ridge import Blend, distances, experience, mean_distances
+from .ridge import Blend, distances, experience, mean_distances
 
 NEAR = 0.03  # added to every distance: below it, two files are the same for all purposes
 SIGNS = (

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from models.backbone import Backbone
+from .backbone import Backbone
 
 RESIZED_SHARE = 256 / 224  # the paper resizes frames to 256 px and crops 224
 

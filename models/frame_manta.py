@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.frame_encoder import FrameEncoder
-from models.manta import MatryoshkaMamba, Parts, ScaleOutputs, cross_distance_parts
-from models.pretrained import Pretrained
+from .frame_encoder import FrameEncoder
+from .manta import MatryoshkaMamba, Parts, ScaleOutputs, cross_distance_parts
+from .pretrained import Pretrained
 
 
 class FrameManta(Pretrained):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from models.mamba2 import Mamba2
+from .mamba2 import Mamba2
 
 GATE_CHANNELS = 4
 # Eq. 9's reciprocal is infinite for a still clip against itself. 1 is the least floor under its distance at which

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from models.manta import MatryoshkaMamba, ScaleOutputs
-from models.pretrained import Pretrained
+from .manta import MatryoshkaMamba, ScaleOutputs
+from .pretrained import Pretrained
 
 FLOW_SIDE = 24
 STEP_LAYERS = ((3, 32, 2), (32, 64, 1), (64, 96, 2), (96, 128, 2))  # channels in, channels out, stride

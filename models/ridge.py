@@ -17,7 +17,7 @@ FOLDS, FOLDS_IF_MANY, MANY = 10, 2, 200  # half of many examples say all there i
 NAME_SHARPNESS = 100.0  # about SigLIP 2's own logit scale
 
 
-class Recipe(NamedTuple):
+class FusionConstants(NamedTuple):
     """The fusion's constants. A pair is the value with one example a class, then with very many."""
 
     trust: Tensor  # (cues,) the log of each cue's weight, before the examples have their say
@@ -67,7 +67,7 @@ def centre(kernels: Tensor) -> Tensor:
     return _less_mean(_less_mean(kernels, -1), -2).nan_to_num()
 
 
-def blend(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Blend:
+def blend(kernels: Tensor, names: Tensor, y: Tensor, recipe: FusionConstants) -> Blend:
     """Weigh (..., cues, n, n) kernels and the (..., n, classes) cosines of the examples with the class names."""
     n, known, centred = len(y), experience(y), centre(kernels)
     present = (~kernels.diagonal(dim1=-2, dim2=-1).isnan()).sum(-1)
@@ -97,7 +97,7 @@ def blend(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Blend:
     )
 
 
-def fit(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Fit:
+def fit(kernels: Tensor, names: Tensor, y: Tensor, recipe: FusionConstants) -> Fit:
     """The names give a first guess, and the ridge learns what that guess gets wrong."""
     mix = blend(kernels, names, y, recipe)
     inverse, _ = _inverse(centre(kernels), mix)
@@ -113,7 +113,7 @@ def fit(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Fit:
     )
 
 
-def left_out_scores(kernels: Tensor, names: Tensor, y: Tensor, recipe: Recipe) -> Tensor:
+def left_out_scores(kernels: Tensor, names: Tensor, y: Tensor, recipe: FusionConstants) -> Tensor:
     """(n, classes) each example's scores from a fit without it, in closed form. Not batched.
 
     The hat matrix includes the intercept, and the blend comes from other folds: either would leak the label.

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from models.pretrained import Pretrained
+from .pretrained import Pretrained
 
 CHANNELS = 64
 HIDDEN = 256

@@ -7,10 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.device import choose_dtype
-from models.hub import HubModel
+from .device import choose_dtype
+from .hub import HubModel
 
-WEIGHTS = HubModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
+SIGLIP_WEIGHTS = HubModel("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
 TOKENS = 64  # it was trained on lower-case text padded to this length, and reads its vector off the last token
 
 
@@ -23,11 +23,11 @@ class Siglip:
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        WEIGHTS.file("config.json")
-        network: Any = transformers.SiglipModel.from_pretrained(WEIGHTS.file("model.safetensors").parent)
+        SIGLIP_WEIGHTS.file("config.json")
+        network: Any = transformers.SiglipModel.from_pretrained(SIGLIP_WEIGHTS.file("model.safetensors").parent)
         self.device, self.dtype = device, choose_dtype(device)
         self.vision, self.text = network.vision_model.to(device, self.dtype), network.text_model
-        self.tokenizer = Tokenizer.from_file(str(WEIGHTS.file("tokenizer.json")))
+        self.tokenizer = Tokenizer.from_file(str(SIGLIP_WEIGHTS.file("tokenizer.json")))
         self.tokenizer.enable_padding(length=TOKENS)
         self.tokenizer.enable_truncation(TOKENS)
 

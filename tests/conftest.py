@@ -16,7 +16,7 @@ def cache_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shelf():
-    from app.recognition.loading import ModelChoice
+    from app.registry import ModelChoice
     from app.ui.shelf import Shelf
 
     return Shelf(ModelChoice(), hosted=False)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from app.analysis.duplicates import Duplicate, find_duplicates
-from app.analysis.labels import ConfusedPair, Outlier, Suspect, confused_pairs, outliers, suspect_labels
-from app.analysis.shortcut import Shortcut, find_shortcut
-from app.analysis.sketches import Sketches
-from app.analysis.study import Study, Track, untracked
+from .duplicates import Duplicate, find_duplicates
+from .fingerprints import Fingerprints
+from .labels import ConfusedPair, Outlier, Suspect, confused_pairs, outliers, suspect_labels
+from .shortcut import Shortcut, find_shortcut
+from .study import Study, Track, untracked
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,16 @@ class Audits:
         return len([*self.suspects, *self.outliers, *self.duplicates, *self.confused]) + bool(self.shortcut)
 
 
-def audit(study: Study, sketches: Sketches, track: Track = untracked) -> Audits:
-    sketches.cover({item.item.source for item in study.items}, track)
-    suspects, duplicates = suspect_labels(study), find_duplicates(study, sketches, track)
+def audit(study: Study, fingerprints: Fingerprints, track: Track = untracked) -> Audits:
+    fingerprints.cover({item.item.source for item in study.items}, track)
+    suspects, duplicates = suspect_labels(study), find_duplicates(study, fingerprints, track)
     doubted, repeats = {suspect.item for suspect in suspects}, {duplicate.second for duplicate in duplicates}
     return Audits(
         suspects=suspects,
         outliers=outliers(study, ignoring=doubted),
         duplicates=duplicates,
         confused=confused_pairs(study.outcomes, ignoring=doubted),
-        shortcut=find_shortcut([example for example in study.classifier.examples if example not in repeats], sketches),
+        shortcut=find_shortcut(
+            [example for example in study.classifier.examples if example not in repeats], fingerprints
+        ),
     )

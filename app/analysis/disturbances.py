@@ -10,7 +10,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from app.media.footage import ArrayFrame, Footage, Frame
+from ..media.footage import ArrayFrame, Footage, Frame
 
 SHORT_SIDE = 360
 FRAMES_AT_ONCE = 64
@@ -19,7 +19,7 @@ CURVE_STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
 
 
 @dataclass(frozen=True)
-class Moment:
+class Dose:
     """One frame of the disturbed copy."""
 
     strength: float
@@ -27,7 +27,7 @@ class Moment:
     progress: float  # through the clip, from 0 to below 1
 
 
-Paint = Callable[[np.ndarray, Moment], np.ndarray]
+Paint = Callable[[np.ndarray, Dose], np.ndarray]
 Reorder = Callable[[int, float], np.ndarray]  # the number of frames and a strength, to the frame shown in each place
 
 
@@ -62,8 +62,8 @@ class DisturbedFootage(Footage):
             needed = np.unique(self._shown[some]).tolist()
             pictures = dict(zip(needed, (frame.rgb(SHORT_SIDE) for frame in self._clean.frames(needed)), strict=True))
             for index in some:
-                moment = Moment(self._strength, int(index), index / len(self.times))
-                yield ArrayFrame(self._paint(pictures[self._shown[index]], moment))
+                dose = Dose(self._strength, int(index), index / len(self.times))
+                yield ArrayFrame(self._paint(pictures[self._shown[index]], dose))
 
 
 def _chosen_stretches(share: float) -> np.ndarray:
@@ -100,33 +100,33 @@ def _scatter_shapes(picture: np.ndarray, count: int, seed: int, *, clear: float 
     return picture
 
 
-def _irrelevant(picture: np.ndarray, moment: Moment) -> np.ndarray:
-    stretch = int(moment.progress * STRETCHES)
-    if stretch not in _chosen_stretches(moment.strength / 2):
+def _irrelevant(picture: np.ndarray, dose: Dose) -> np.ndarray:
+    stretch = int(dose.progress * STRETCHES)
+    if stretch not in _chosen_stretches(dose.strength / 2):
         return picture
     return _scatter_shapes(np.full_like(picture, 128), 60, stretch)
 
 
-def _noise(picture: np.ndarray, moment: Moment) -> np.ndarray:
-    grain = np.random.default_rng(moment.index).standard_normal(picture.shape, np.float32)
-    return (picture + 64 * moment.strength * grain).clip(0, 255).astype(np.uint8)
+def _noise(picture: np.ndarray, dose: Dose) -> np.ndarray:
+    grain = np.random.default_rng(dose.index).standard_normal(picture.shape, np.float32)
+    return (picture + 64 * dose.strength * grain).clip(0, 255).astype(np.uint8)
 
 
-def _rain(picture: np.ndarray, moment: Moment) -> np.ndarray:
+def _rain(picture: np.ndarray, dose: Dose) -> np.ndarray:
     height, width = picture.shape[:2]
-    tops = np.random.default_rng(moment.index).random((round(600 * moment.strength), 2)) * (width, height)
+    tops = np.random.default_rng(dose.index).random((round(600 * dose.strength), 2)) * (width, height)
     streaks = np.stack([tops, tops + np.array([0.02, 0.09]) * height], 1) - (0, 0.05 * height)
     wet = cv2.polylines(picture.copy(), list(streaks.astype(np.int32)), False, (225, 230, 240), 1, cv2.LINE_AA)
     return cv2.addWeighted(wet, 0.7, picture, 0.3, 0)
 
 
-def _light(picture: np.ndarray, moment: Moment) -> np.ndarray:
-    stops = moment.strength * (2 * np.cos(4 * np.pi * moment.progress + np.pi) - 1)
+def _light(picture: np.ndarray, dose: Dose) -> np.ndarray:
+    stops = dose.strength * (2 * np.cos(4 * np.pi * dose.progress + np.pi) - 1)
     return cv2.convertScaleAbs(picture, alpha=2**stops)
 
 
-def _blur(picture: np.ndarray, moment: Moment) -> np.ndarray:
-    return cv2.GaussianBlur(picture, (0, 0), 0.03 * moment.strength * min(picture.shape[:2]))
+def _blur(picture: np.ndarray, dose: Dose) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (0, 0), 0.03 * dose.strength * min(picture.shape[:2]))
 
 
 def _middle(picture: np.ndarray, share: float) -> tuple[slice, slice]:
@@ -134,21 +134,21 @@ def _middle(picture: np.ndarray, share: float) -> tuple[slice, slice]:
     return rows, columns
 
 
-def _occlude(picture: np.ndarray, moment: Moment) -> np.ndarray:
+def _occlude(picture: np.ndarray, dose: Dose) -> np.ndarray:
     covered = picture.copy()
-    covered[_middle(picture, (moment.strength / 2) ** 0.5)] = 128
+    covered[_middle(picture, (dose.strength / 2) ** 0.5)] = 128
     return covered
 
 
-def _shrink(picture: np.ndarray, moment: Moment) -> np.ndarray:
+def _shrink(picture: np.ndarray, dose: Dose) -> np.ndarray:
     canvas = np.full_like(picture, 128)
-    middle = canvas[_middle(picture, 0.25**moment.strength)]
+    middle = canvas[_middle(picture, 0.25**dose.strength)]
     middle[:] = cv2.resize(picture, middle.shape[1::-1], interpolation=cv2.INTER_AREA)
     return canvas
 
 
-def _clutter(picture: np.ndarray, moment: Moment) -> np.ndarray:
-    return _scatter_shapes(picture, round(60 * moment.strength), 0, clear=0.6)
+def _clutter(picture: np.ndarray, dose: Dose) -> np.ndarray:
+    return _scatter_shapes(picture, round(60 * dose.strength), 0, clear=0.6)
 
 
 DISTURBANCES = {

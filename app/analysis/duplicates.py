@@ -8,9 +8,9 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from app.analysis.sketches import Sketches
-from app.analysis.study import HeldOut, Study, Track, untracked
-from app.recognition.method import Example
+from ..recognition.method import Example
+from .fingerprints import Fingerprints
+from .study import HeldOut, Study, Track, untracked
 
 PARTNERS = 4  # the closest files that each is checked against
 ROWS_AT_ONCE = 1024
@@ -47,16 +47,18 @@ class Duplicate:
         return f"{who} {alike}. Each gives the other away when it is left out, which inflates that accuracy."
 
 
-def find_duplicates(study: Study, sketches: Sketches, track: Track = untracked) -> list[Duplicate]:
+def find_duplicates(study: Study, fingerprints: Fingerprints, track: Track = untracked) -> list[Duplicate]:
     items = study.items
-    copies = set(_copies(items, sketches, track))
+    copies = set(_copies(items, fingerprints, track))
     near = set(_near_pairs(study)) - copies
     return [Duplicate(items[a], items[b], (a, b) in copies) for a, b in [*sorted(copies), *sorted(near)]]
 
 
-def _lookalikes(items: list[Example], sketches: Sketches) -> Iterator[tuple[int, int]]:
+def _lookalikes(items: list[Example], fingerprints: Fingerprints) -> Iterator[tuple[int, int]]:
     """Pairs of indices, the lower first, whose middle frames are much alike."""
-    stills = torch.from_numpy(np.stack([sketches.still(item.item.source)[::2, ::2] for item in items])).flatten(1, 2)
+    stills = torch.from_numpy(np.stack([fingerprints.still(item.item.source)[::2, ::2] for item in items])).flatten(
+        1, 2
+    )
     vectors = F.normalize((stills - stills.mean(1, keepdim=True)).flatten(1))
     for start in range(0, len(items), ROWS_AT_ONCE):
         best = (vectors[start : start + ROWS_AT_ONCE] @ vectors.T).topk(min(PARTNERS + 1, len(items)))
@@ -66,15 +68,15 @@ def _lookalikes(items: list[Example], sketches: Sketches) -> Iterator[tuple[int,
                 yield min(one, other), max(one, other)
 
 
-def _copies(items: list[Example], sketches: Sketches, track: Track) -> Iterator[tuple[int, int]]:
+def _copies(items: list[Example], fingerprints: Fingerprints, track: Track) -> Iterator[tuple[int, int]]:
     clips = {}
-    for a, b in sorted(set(_lookalikes(items, sketches))):
-        ours, theirs, sources = items[a].description, items[b].description, (items[a].item.source, items[b].item.source)
-        if ours is theirs or (not ours.is_clip and not theirs.is_clip and sketches.same_images(*sources)):
+    for a, b in sorted(set(_lookalikes(items, fingerprints))):
+        ours, theirs, sources = items[a].features, items[b].features, (items[a].item.source, items[b].item.source)
+        if ours is theirs or (not ours.is_clip and not theirs.is_clip and fingerprints.same_images(*sources)):
             yield a, b
         elif ours.is_clip and theirs.is_clip and abs(ours.duration_seconds - theirs.duration_seconds) < SLACK_SECONDS:
             clips[a, b] = sources
-    yield from compress(clips, sketches.same_clips(list(clips.values()), track))
+    yield from compress(clips, fingerprints.same_clips(list(clips.values()), track))
 
 
 def _near_pairs(study: Study) -> Iterator[tuple[int, int]]:

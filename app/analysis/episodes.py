@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from app.analysis.study import Fit
-from app.errors import InputError
-from app.recognition.method import Example, is_none_of_these
-from app.recognition.prototypes import prototype_labels
+from ..errors import InputError
+from ..recognition.method import Example, is_none_of_these
+from ..recognition.prototypes import prototype_labels
+from .study import Fit
 
 ATTEMPTS = 200  # at one episode, before the groups are blamed
 
@@ -23,7 +23,7 @@ class Episode:
 
     def accuracies(self, fit: Fit) -> tuple[float, float]:
         """The model's, then that of plain prototypes."""
-        descriptions = [query.description for query in self.queries]
+        descriptions = [query.features for query in self.queries]
         answers = [prediction.label for prediction in fit(self.support).predict(descriptions)]
         return share_right(answers, self.queries), share_right(
             prototype_labels(self.support, descriptions), self.queries
@@ -45,7 +45,7 @@ def by_class(examples: Iterable[Example]) -> Classes:
 
 def group_of(example: Example) -> Hashable:
     """A file with no group is one by itself, together with any copy of its bytes."""
-    return example.item.group or example.description
+    return example.item.group or example.features
 
 
 def usable_classes(examples: Iterable[Example], shot: int) -> Classes:

@@ -6,23 +6,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from app.analysis.audits import Audits, audit
-from app.analysis.growth import Point, growth_curve
-from app.analysis.layout import Layout, lay_out
-from app.analysis.scores import Scores, score
-from app.analysis.sketches import Sketches
-from app.analysis.study import HeldOut, Outcome, Study, Track, untracked
-from app.analysis.sweeps import Sweep
-from app.errors import InputError
-from app.media.tables import write_csv
-from app.recognition.method import Example
+from ..collections.tables import write_csv
+from ..errors import InputError
+from ..recognition.method import Example
+from .audits import Audits, audit
+from .fingerprints import Fingerprints
+from .growth import Point, growth_curve
+from .likeness_map import LikenessMap, lay_out
+from .scores import Scores, score
+from .study import HeldOut, Outcome, Study, Track, untracked
+from .sweeps import Sweep
 
 Namer = Callable[[Example], str]
 
 
 class Findings:
     def __init__(
-        self, study: Study, sketches: Sketches, track: Track = untracked, layout: Layout | None = None
+        self, study: Study, fingerprints: Fingerprints, track: Track = untracked, layout: LikenessMap | None = None
     ) -> None:
         """`layout` is an earlier map, which is kept if it has every item: a fix should not shuffle the picture."""
         if not study.outcomes:
@@ -31,20 +31,20 @@ class Findings:
                 if study.has_tests
                 else "Each class has only one example, so none can be left out. Add more, or a test collection."
             )
-        self.study, self.sketches, self.track, self.last_layout = study, sketches, track, layout or {}
+        self.study, self.fingerprints, self.track, self.last_layout = study, fingerprints, track, layout or {}
         self.scores: Scores = score(study.outcomes, study.classifier.classes)
         self.sweeps: dict[str, Sweep] = {}
 
     @cached_property
     def audits(self) -> Audits:
-        return audit(self.study, self.sketches, self.track)
+        return audit(self.study, self.fingerprints, self.track)
 
     @cached_property
     def growth(self) -> list[Point]:
         return growth_curve(self.study)
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> LikenessMap:
         if not self._map_is_whole():
             self.last_layout = lay_out(self.study, self.track)
         return self.last_layout
@@ -54,7 +54,7 @@ class Findings:
         return part in vars(self) or (part == "layout" and self._map_is_whole())
 
     def _map_is_whole(self) -> bool:
-        return all(item.description in self.last_layout for item in self.study.items)
+        return all(item.features in self.last_layout for item in self.study.items)
 
     def to_json(self, name: Namer) -> dict[str, Any]:
         study, scores = self.study, self.scores

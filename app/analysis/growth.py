@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_low
 
-from app.analysis.episodes import Episode, by_class
-from app.analysis.study import Study
-from app.recognition.method import Example
+from ..recognition.method import Example
+from .episodes import Episode, by_class
+from .study import Study
 
 SHOTS = (1, 2, 3, 5, 10, 20, 50)
 MAX_QUERIES = 250  # in one draw

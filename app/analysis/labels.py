@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
-from app.analysis.study import Outcome, Study
-from app.recognition.method import Example
+from ..recognition.method import Example
+from .study import Outcome, Study
 
 SHARPNESS = np.geomspace(1 / 16, 8, 15)  # powers that its probabilities may need, to be as sure as it should be
 WRONG_SHARES = np.geomspace(0.005, 0.3, 8)  # of the labels; each is thought as likely as the next
@@ -85,7 +85,7 @@ def suspect_labels(study: Study) -> list[Suspect]:
         aside = [example for example in examples if example in doubted and example.label in trusted]
         calmer = Study(study.fit([example for example in examples if example not in aside]), study.fit)
         queries = [*aside, *(outcome.item for outcome in tested)]
-        again = dict(zip(queries, calmer.classifier.predict([query.description for query in queries]), strict=True))
+        again = dict(zip(queries, calmer.classifier.predict([query.features for query in queries]), strict=True))
         again |= {outcome.item: outcome.prediction for outcome in calmer.outcomes}
         judged, tested = (
             [replace(o, prediction=again.get(o.item, o.prediction)) for o in outcomes] for outcomes in (judged, tested)

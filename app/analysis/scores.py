@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean, stdev
 
-from app.analysis.study import Outcome
+from .study import Outcome
 
 Z_95 = NormalDist().inv_cdf(0.975)
 RELIABILITY_BINS = 5

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from scipy.special import bdtrc
 
-from app.analysis.episodes import by_class
-from app.analysis.sketches import SIDE, Sketches
-from app.recognition.evidence import paint
-from app.recognition.method import Example
+from ..recognition.evidence import paint
+from ..recognition.method import Example
+from .episodes import by_class
+from .fingerprints import SIDE, Fingerprints
 
 EDGE_SHARE = 3 / 16  # of the width and the height, on each side
 TELLING = 0.5  # of the way from chance to every answer right
@@ -34,14 +34,14 @@ class Shortcut:
         )
 
 
-def find_shortcut(examples: Sequence[Example], sketches: Sketches) -> Shortcut | None:
+def find_shortcut(examples: Sequence[Example], fingerprints: Fingerprints) -> Shortcut | None:
     """Give it each picture once: a copy shares its original's background."""
     classes = [members for members in by_class(examples).values() if len(members) > 1]
     examples = [example for members in classes for example in members]
     if len(classes) < 2 or np.median([edge_attention(example) for example in examples]) > SUBJECT_AT_EDGE:
         return None
     edge = _edge(SIDE, SIDE)[::2, ::2]
-    levels = np.stack([sketches.still(example.item.source)[::2, ::2][edge].ravel() for example in examples])
+    levels = np.stack([fingerprints.still(example.item.source)[::2, ::2][edge].ravel() for example in examples])
     vectors = torch.from_numpy(np.log(levels + 4))  # so that dark scenes differ as much as bright ones
     nearest = torch.cdist(vectors, vectors, p=1).fill_diagonal_(torch.inf).min(1)
     pairs = [(examples[i], examples[int(nearest.indices[i])]) for i in nearest.values.argsort().tolist()]
@@ -56,8 +56,8 @@ def find_shortcut(examples: Sequence[Example], sketches: Sketches) -> Shortcut |
 
 def edge_attention(example: Example) -> float:
     """Near 1 for a texture or a full shelf, whose edges are no background. A clip's subject is what moves."""
-    picture = example.description.picture
-    if picture is None or example.description.is_clip:
+    picture = example.features.picture
+    if picture is None or example.features.is_clip:
         return 0.0
     attention = paint(picture, picture.attention)[0]
     edge = _edge(*attention.shape)

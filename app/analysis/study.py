@@ -9,9 +9,9 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 
-from app.errors import InputError
-from app.recognition.method import DEFAULT_SENSITIVITY, Classifier, Example, Prediction, is_none_of_these
-from app.recognition.prototypes import prototype_labels
+from ..errors import InputError
+from ..recognition.method import DEFAULT_SENSITIVITY, Classifier, Example, Prediction, is_none_of_these
+from ..recognition.prototypes import prototype_labels
 
 Fit = Callable[[Sequence[Example]], Classifier]
 Track = Callable[[Iterable[Any], int, str], Iterable[Any]]  # steps, their number and a title, to the same steps
@@ -88,7 +88,7 @@ class Study:
     @cached_property
     def similarity(self) -> torch.Tensor:
         """(items, examples) by the classifier's own measure."""
-        return self.classifier.similarity([item.description for item in self.items], self.classifier.support)
+        return self.classifier.similarity([item.features for item in self.items], self.classifier.support)
 
     @cached_property
     def hardest_first(self) -> list[Outcome]:
@@ -132,7 +132,7 @@ class Study:
         )
 
     def _judge_tests(self) -> tuple[list[Outcome], list[Outcome]]:
-        queries = [test.description for test in self.tests]
+        queries = [test.features for test in self.tests]
         predictions = self.classifier.predict(queries, sensitivity=self.sensitivity)
         outcomes = list(map(Outcome, self.tests, predictions, prototype_labels(self.classifier.examples, queries)))
         return (
@@ -143,13 +143,13 @@ class Study:
 
 def _respelled(test: Example, spellings: dict[str, str]) -> HeldOut:
     label = spellings.get(test.label) or spellings.get(test.label.casefold(), test.label)
-    return HeldOut(replace(test.item, label=label), test.description)
+    return HeldOut(replace(test.item, label=label), test.features)
 
 
 def left_out_prototype_labels(examples: Sequence[Example]) -> list[str]:
     """`prototype_labels` of each example without itself: only its own class's mean changes."""
     classes = list(dict.fromkeys(example.label for example in examples if not is_none_of_these(example.label)))
-    vectors = torch.stack([example.description.pooled for example in examples])
+    vectors = torch.stack([example.features.pooled for example in examples])
     member = torch.tensor([[example.label == label for label in classes] for example in examples]).to(vectors.dtype)
     sums = member.T @ vectors
     own = F.cosine_similarity(member @ sums - vectors, vectors)

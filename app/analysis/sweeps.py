@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.analysis.disturbances import DISTURBANCES, Disturbance
-from app.analysis.episodes import share_right
-from app.analysis.growth import Point, sample
-from app.analysis.study import Study, Track, untracked
-from app.errors import InputError
-from app.features.describer import Describer
-from app.features.description import Description
-from app.media.reader import open_footage
-from app.recognition.method import Example, is_none_of_these
-from app.recognition.prototypes import prototype_labels
+from ..errors import InputError
+from ..features.describer import Describer
+from ..features.features import Features
+from ..media.reader import open_footage
+from ..recognition.method import Example, is_none_of_these
+from ..recognition.prototypes import prototype_labels
+from .disturbances import DISTURBANCES, Disturbance
+from .episodes import share_right
+from .growth import Point, sample
+from .study import Study, Track, untracked
 
 WRONG_LABELS = "labels"
 SWEEPS = {name: disturbance.title for name, disturbance in DISTURBANCES.items()} | {WRONG_LABELS: "Wrong labels"}
@@ -31,12 +31,12 @@ class Sweep:
 
 def sweeps_for(study: Study) -> list[str]:
     """Those that make sense for its items."""
-    has_clips = any(outcome.item.description.is_clip for outcome in study.outcomes)
+    has_clips = any(outcome.item.features.is_clip for outcome in study.outcomes)
     return [name for name in SWEEPS if has_clips or name == WRONG_LABELS or not DISTURBANCES[name].needs_clip]
 
 
 def sweep(
-    study: Study, describer: Describer, name: str, *, limit: int | None = None, track: Track = untracked
+    study: Study, describer: Describer[Features], name: str, *, limit: int | None = None, track: Track = untracked
 ) -> Sweep:
     """`limit` is the most items to disturb: each is described again at every strength."""
     if name not in sweeps_for(study):
@@ -45,7 +45,7 @@ def sweep(
         points = [_with_wrong_labels(study, share) for share in track(WRONG_SHARES, len(WRONG_SHARES), SWEEPS[name])]
         return Sweep(name, len(study.outcomes), points)
     disturbance = DISTURBANCES[name]
-    items = [o.item for o in study.outcomes if o.item.description.is_clip or not disturbance.needs_clip]
+    items = [o.item for o in study.outcomes if o.item.features.is_clip or not disturbance.needs_clip]
     items = sample(items, limit, random.Random(0))
     hits = defaultdict(list)
     for item in track(items, len(items), SWEEPS[name]):
@@ -57,9 +57,9 @@ def sweep(
     return Sweep(name, len(items), [Point.of(strength, pairs) for strength, pairs in hits.items()])
 
 
-def disturbed(item: Example, disturbance: Disturbance, strength: float, describer: Describer) -> Description:
+def disturbed(item: Example, disturbance: Disturbance, strength: float, describer: Describer[Features]) -> Features:
     if not strength:
-        return item.description
+        return item.features
     return describer.describe_footage([disturbance.apply(open_footage(item.item.source), strength)])[0]
 
 
@@ -70,7 +70,7 @@ def mislabelled(examples: Sequence[Example], share: float, rng: random.Random) -
     spoilt = list(examples)
     for index in rng.sample(movable, min(round(share * len(examples)), len(movable))):
         label = rng.choice([label for label in last if label != examples[index].label])
-        spoilt[index] = Example(replace(examples[index].item, label=label), examples[index].description)
+        spoilt[index] = Example(replace(examples[index].item, label=label), examples[index].features)
     return spoilt
 
 

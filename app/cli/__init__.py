@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from app.errors import InputError
+from ..errors import InputError
 
 COMMANDS = {
     "serve": "open the page (the default)",
@@ -31,7 +31,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == words[0]:
-            module = importlib.import_module(f"app.cli.{name}")
+            module = importlib.import_module(f".{name}", __package__)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words)

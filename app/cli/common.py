@@ -11,13 +11,13 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from app.features.cache import Cache, default_folder
-from app.features.description import Description
-from app.media.collection import read_collection
-from app.recognition.loading import QUALITIES, ModelChoice, load_method
-from app.recognition.method import Classifier, Example
-from app.recognition.recogniser import Recogniser
-from models.backbone import BACKBONES
+from ..collections.reading import read_collection
+from ..features.cache import Cache, default_folder
+from ..features.features import Features
+from ..networks import BACKBONES
+from ..recognition.method import Classifier, Example
+from ..recognition.recogniser import Recogniser
+from ..registry import QUALITIES, ModelChoice, load_method
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ def model_choice(args: argparse.Namespace) -> ModelChoice:
 
 
 def recogniser_for(args: argparse.Namespace) -> Recogniser:
-    return Recogniser(load_method(model_choice(args)), Cache(default_folder()))
+    return Recogniser(load_method(model_choice(args)), Cache(Features, default_folder()))
 
 
 def warn(message: str) -> None:
@@ -75,9 +75,9 @@ def learn_support(recogniser: Recogniser, path: Path, scratch: Path) -> Classifi
     return recogniser.fit(*read_examples(recogniser, path, scratch))
 
 
-def compare_ahead(recogniser: Recogniser, episodes: Iterable[tuple[list[Description], list[Description]]]) -> None:
+def compare_ahead(recogniser: Recogniser, episodes: Iterable[tuple[list[Features], list[Features]]]) -> None:
     """From episodes of examples and queries: comparing a file with all its partners at once is much quicker."""
-    partners: dict[Description, dict[Description, None]] = defaultdict(dict)
+    partners: dict[Features, dict[Features, None]] = defaultdict(dict)
     for support, queries in episodes:
         examples = dict.fromkeys(support)
         for file in support + queries:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from huggingface_hub import HfApi, SpaceHardware
 
-from app.errors import InputError
+from ..errors import InputError
+from ..tree import IS_INSTALLED, PACKAGE, ROOT
 
-ROOT = Path(__file__).parents[2]
-PACKAGE = "fewshot-lens"
-# Each folder, and what the Space can do without. The scripts in assets/ only draw the worked examples.
-FOLDERS = {"app": ("installed.py",), "models": (), "checkpoints": (), "assets": ("*.py",)}
+DISTRIBUTION = "fewshot-lens"
+# Each folder, and what to leave out of it: an installed app holds the others, and assets/*.py only draw the examples.
+FOLDERS = {"app": ("models", "checkpoints", "assets"), "models": (), "checkpoints": (), "assets": ("*.py",)}
 FILES = ("app.py", "README.md", "requirements.txt", "LICENSE", "docs/screenshot.png")
 LAUNCHER = "from app.cli import main\n\nmain()\n"
 
@@ -47,10 +47,11 @@ def run(args: argparse.Namespace) -> None:
 def write_tree(target: Path) -> None:
     if target.exists() and any(target.iterdir()):
         raise InputError(f"{target}: the folder is not empty")
-    if any(target.resolve().is_relative_to(ROOT.resolve() / name) for name in FOLDERS):
+    origins = {name: PACKAGE if name == "app" else ROOT / name for name in FOLDERS}
+    if any(target.resolve().is_relative_to(origin.resolve()) for origin in origins.values()):
         raise InputError(f"{target}: this is inside a folder that would be copied")
     for name, unwanted in FOLDERS.items():
-        shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns(".*", "__pycache__", *unwanted))
+        shutil.copytree(origins[name], target / name, ignore=shutil.ignore_patterns(".*", "__pycache__", *unwanted))
     for name, content in _top_files().items():
         (target / name).parent.mkdir(exist_ok=True)
         (target / name).write_bytes(content)
@@ -58,10 +59,10 @@ def write_tree(target: Path) -> None:
 
 def _top_files() -> dict[str, bytes]:
     """A checkout has them. An installed package has its README and its requirements in its metadata."""
-    if (ROOT / "app.py").exists():
+    if not IS_INSTALLED:
         return {name: (ROOT / name).read_bytes() for name in FILES if (ROOT / name).exists()}
-    required = "".join(f"{line}\n" for line in metadata.requires(PACKAGE) or () if "extra ==" not in line)
-    texts = {"app.py": LAUNCHER, "README.md": metadata.metadata(PACKAGE)["Description"], "requirements.txt": required}
+    required = "".join(f"{line}\n" for line in metadata.requires(DISTRIBUTION) or () if "extra ==" not in line)
+    texts = {"app.py": LAUNCHER, "README.md": metadata.metadata(DISTRIBUTION)["Features"], "requirements.txt": required}
     return {name: text.encode() for name, text in texts.items()}
 
 

@@ -5,9 +5,11 @@ import functools
 import json
 from pathlib import Path
 
-from app.analysis.episodes import by_class, draw_episodes, usable_classes
-from app.analysis.scores import Estimate
-from app.cli.common import (
+from ..analysis.episodes import by_class, draw_episodes, usable_classes
+from ..analysis.scores import Estimate
+from ..errors import InputError
+from ..media.names import listed
+from .common import (
     add_model_options,
     compare_ahead,
     progress,
@@ -16,8 +18,6 @@ from app.cli.common import (
     scratch_folder,
     warn,
 )
-from app.errors import InputError
-from app.media.names import listed
 
 USUAL_WAY = 5
 
@@ -48,9 +48,7 @@ def run(args: argparse.Namespace) -> None:
     if small := [label for label in by_class(examples) if label not in classes]:
         warn(f"{listed(small)}: left out, for want of {args.shot} examples and a query from another group")
 
-    compare_ahead(
-        recogniser, (([x.description for x in e.support], [x.description for x in e.queries]) for e in episodes)
-    )
+    compare_ahead(recogniser, (([x.features for x in e.support], [x.features for x in e.queries]) for e in episodes))
     fit = functools.partial(recogniser.fit, class_descriptions=descriptions)
     accuracies = [episode.accuracies(fit) for episode in progress(episodes, len(episodes), "episodes")]
     ours, plain = (Estimate.of_means(means) for means in zip(*accuracies, strict=True))

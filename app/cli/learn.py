@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
-from app.cli.options import check_output_file
-from app.media.collection import Collection
-from app.media.saved import save_set
+from ..collections.reading import Collection
+from ..collections.saved import save_set
+from .common import add_model_options, read_examples, recogniser_for, scratch_folder
+from .options import check_output_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

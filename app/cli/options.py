@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from app.errors import InputError
-from app.recognition.method import DEFAULT_SENSITIVITY
+from ..errors import InputError
+from ..recognition.method import DEFAULT_SENSITIVITY
 
 NEVER_READ = (".html", ".lens")  # inside a collection's folder: an earlier report or saved set there may be replaced
 

@@ -8,15 +8,15 @@ from pathlib import Path, PurePath
 
 from tqdm import tqdm
 
-from app.cli.common import add_model_options, learn_support, progress, recogniser_for, scratch_folder
-from app.cli.options import add_answer_options, check_output_file, check_output_folder
-from app.errors import InputError
-from app.media.collection import list_queries
-from app.media.names import one_line, safe_filename
-from app.media.source import Source
-from app.recognition.answers import Answer, Answerer
-from app.recognition.method import NONE_OF_THESE, Classifier
-from app.recognition.sorting import Layout, Placing, copy_into, write_table, write_zip
+from ..collections.reading import list_queries
+from ..errors import InputError
+from ..media.names import one_line, safe_filename
+from ..media.source import Source
+from ..recognition.method import NONE_OF_THESE, Classifier
+from ..sorting import Placing, SortedFolders, copy_into, write_table, write_zip
+from ..temporal.answers import Answer, Answerer
+from .common import add_model_options, learn_support, progress, recogniser_for, scratch_folder
+from .options import add_answer_options, check_output_file, check_output_folder
 
 MAX_LABEL_COLUMN = 32
 
@@ -91,7 +91,7 @@ def _check_outputs(args: argparse.Namespace, sources: list[Source]) -> None:
 
 def _filed(answers: Iterable[Answer], classifier: Classifier, args: argparse.Namespace) -> Iterator[Answer]:
     """The same answers, with the files that were asked for written on the way."""
-    layout, zipping, placings = Layout(classifier.classes), _is_zip(args.sort_into), []
+    layout, zipping, placings = SortedFolders(classifier.classes), _is_zip(args.sort_into), []
     for number, answer in enumerate(answers, 1):
         placing = Placing.of(answer)
         if args.csv or zipping:
@@ -108,10 +108,10 @@ def _filed(answers: Iterable[Answer], classifier: Classifier, args: argparse.Nam
 
 
 def _explain(folder: Path, number: int, classifier: Classifier, answer: Answer) -> None:
-    from app.plots.export import write_explanation  # Plotly is slow to import, and only this needs it
+    from ..plots.export import write_explanation  # Plotly is slow to import, and only this needs it
 
     own = folder / f"{number}-{safe_filename(PurePath(answer.source.name).stem)}"
-    write_explanation(own, classifier, answer.source, answer.description, answer.prediction)
+    write_explanation(own, classifier, answer.source, answer.features, answer.prediction)
 
 
 def _print_json(answers: Iterable[Answer]) -> None:

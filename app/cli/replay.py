@@ -5,11 +5,11 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.cli.common import add_model_options, compare_ahead, progress, recogniser_for
-from app.errors import InputError
-from app.media.source import Item, Source
-from app.recognition.answers import Answerer
-from app.recognition.method import Example
+from ..errors import InputError
+from ..media.source import Item, Source
+from ..recognition.method import Example
+from ..temporal.answers import Answerer
+from .common import add_model_options, compare_ahead, progress, recogniser_for
 
 FORM = '{"support": {"class": ["file", ...]}, "queries": ["file", ...]}'
 

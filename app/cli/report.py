@@ -7,16 +7,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from app.analysis.findings import Findings
-from app.analysis.sketches import Sketches, middle_frame
-from app.analysis.study import HeldOut, Study
-from app.analysis.sweeps import SWEEPS, sweep, sweeps_for
-from app.cli.common import add_model_options, progress, read_examples, recogniser_for, scratch_folder
-from app.cli.options import check_output_file
-from app.errors import InputError
-from app.plots.report import write_report
-from app.recognition.method import Example
-from app.recognition.recogniser import Recogniser
+from ..analysis.findings import Findings
+from ..analysis.fingerprints import Fingerprints, middle_frame
+from ..analysis.study import HeldOut, Study
+from ..analysis.sweeps import SWEEPS, sweep, sweeps_for
+from ..errors import InputError
+from ..plots.report import write_report
+from ..recognition.method import Example
+from ..recognition.recogniser import Recogniser
+from .common import add_model_options, progress, read_examples, recogniser_for, scratch_folder
+from .options import check_output_file
 
 USUAL_OUTPUT = Path("report.html")
 PICTURES_KEPT = 2000
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
         check_output_file(path, [args.support, *([args.test] if args.test else [])])
     with scratch_folder() as scratch:
         study = _study(recogniser, args, scratch)
-        findings = Findings(study, Sketches(picture), progress)
+        findings = Findings(study, Fingerprints(picture), progress)
         for name in sweeps_for(study) if args.sweep == [] else args.sweep or ():
             findings.sweeps[name] = sweep(study, recogniser.describer, name, limit=args.sweep_items, track=progress)
         if args.csv:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from app.cli.common import add_model_options, learn_support, recogniser_for, scratch_folder
-from app.cli.options import add_answer_options, check_output_file
-from app.media.source import Source
-from app.recognition.scan import Scan, open_recording
-from app.recognition.timeline import Segment, clock, write_segments
+from ..media.source import Source
+from ..temporal.scan import Scan, open_recording
+from ..temporal.timeline import Segment, clock, write_segments
+from .common import add_model_options, learn_support, recogniser_for, scratch_folder
+from .options import add_answer_options, check_output_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,14 +8,14 @@ import sys
 import threading
 from dataclasses import replace
 
-from app.cli.common import add_model_options, model_choice
-from app.errors import InputError
-from app.recognition.loading import ModelChoice
-from app.ui.bounds import HOSTED, LOCAL
-from app.ui.server import running, warm_up
-from app.ui.shelf import Shelf
-from app.ui.zero_gpu import is_zero_gpu, lender
-from models.device import choose_device
+from ..errors import InputError
+from ..networks import choose_device
+from ..registry import ModelChoice
+from ..ui.bounds import HOSTED, LOCAL
+from ..ui.server import running, warm_up
+from ..ui.shelf import Shelf
+from ..ui.zero_gpu import is_zero_gpu, lender
+from .common import add_model_options, model_choice
 
 LOGINS_VARIABLE = "FEWSHOT_LENS_AUTH"
 

@@ -11,21 +11,22 @@ from typing import Any
 
 from accelerate import Accelerator
 
-from app.cli.common import scratch_folder, warn
-from app.errors import InputError
-from app.features.cache import Cache, default_folder
-from app.media.collection import read_collection
-from app.media.source import Item
-from app.training.card import PAPERS, About
-from app.training.data import Data
-from app.training.jobs import manta_job, motion_job, saml_job
-from app.training.loop import make_accelerator
-from app.training.options import MantaOptions, MotionOptions, SamlOptions
-from app.training.progress import Progress
-from app.training.recipe import RECIPES, Recipe
-from app.training.run import Job, check_folder, is_finished, train
-from app.training.splits import random_split, read_split
-from models.device import choose_device
+from ..collections.reading import read_collection
+from ..errors import InputError
+from ..features.cache import Cache, default_folder
+from ..media.source import Item
+from ..networks import choose_device
+from ..papers.training.card import PAPERS, About
+from ..papers.training.data import Data
+from ..papers.training.inputs import TrainingInput
+from ..papers.training.jobs import manta_plan, motion_plan, saml_plan
+from ..papers.training.loop import make_accelerator
+from ..papers.training.options import MantaOptions, MotionOptions, SamlOptions
+from ..papers.training.progress import Progress
+from ..papers.training.recipe import RECIPES, Recipe
+from ..papers.training.run import TrainingPlan, check_folder, is_finished, train
+from ..papers.training.splits import random_split, read_split
+from .common import scratch_folder, warn
 
 OPTIONS = {"manta": MantaOptions(), "saml": SamlOptions(), "motion": MotionOptions()}
 
@@ -126,15 +127,15 @@ def read_data(args: argparse.Namespace, accelerator: Accelerator, scratch: Path)
         items += [replace(item, group=item.group and f"{number} {item.group}") for item in collection.items]
     labels = [item.label for item in items]
     classes = read_split(args.split, labels) if args.split else random_split(labels, args.seed, args.held_out)
-    cache = Cache(default_folder() / "training", disk_bytes=round(args.cache_gb * 1e9), memory_entries=0)
+    cache = Cache(TrainingInput, default_folder() / "training", disk_bytes=round(args.cache_gb * 1e9), memory_entries=0)
     return Data(items, classes, cache, accelerator, report)
 
 
-def _job(options: Any, recipe: Recipe, data: Data | None, accelerator: Accelerator) -> Job:
+def _plan(options: Any, recipe: Recipe, data: Data | None, accelerator: Accelerator) -> TrainingPlan:
     if isinstance(options, MotionOptions):
-        return motion_job(options, recipe, data, accelerator.device)
+        return motion_plan(options, recipe, data, accelerator.device)
     assert data
-    return manta_job(options, recipe, data) if isinstance(options, MantaOptions) else saml_job(options, recipe, data)
+    return manta_plan(options, recipe, data) if isinstance(options, MantaOptions) else saml_plan(options, recipe, data)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -152,8 +153,8 @@ def run(args: argparse.Namespace) -> None:
             progress = Progress.resume(folder, settings)
             if progress.episodes and accelerator.is_main_process:
                 print(f"resuming after episode {progress.episodes}", file=sys.stderr)
-            job = _job(options, recipe, data, accelerator)
-            train(job, recipe, _about(args, options, recipe), progress, accelerator, folder)
+            plan = _plan(options, recipe, data, accelerator)
+            train(plan, recipe, _about(args, options, recipe), progress, accelerator, folder)
     if accelerator.is_main_process:
         print(f"{folder} holds the trained model; its README.md is the model card", file=sys.stderr)
     accelerator.end_training()

@@ -1,1 +1,1 @@
-"""Frames to a Description, and its cache."""
+"""Frames to Features: one pipeline for files, recordings and the camera, and its cache."""

@@ -1,4 +1,4 @@
-"""Descriptions by key, in memory and on disk. Both are bounded, and the disk may fail without harm."""
+"""Features by key, in memory and on disk. Both are bounded, and the disk may fail without harm."""
 
 import contextlib
 import hashlib
@@ -7,16 +7,17 @@ import threading
 import weakref
 from collections import OrderedDict
 from pathlib import Path
+from typing import Generic, Protocol, Self, TypeVar
 
 import platformdirs
 import safetensors.torch
+from torch import Tensor
 
-from app.errors import InputError
-from app.features.description import Description, from_tensors, to_tensors
-from app.media.atomic import atomic_write
+from ..errors import InputError
+from ..media.atomic import atomic_write
 
 DISK_BYTES = 4 << 30
-MEMORY_ENTRIES = 256  # besides the descriptions that are still in use elsewhere
+MEMORY_ENTRIES = 256  # besides those that are still in use elsewhere
 DIGEST_BYTES = 32
 SUFFIX = ".description"
 
@@ -25,37 +26,54 @@ def default_folder() -> Path:
     return Path(os.environ.get("FEWSHOT_LENS_CACHE") or platformdirs.user_cache_dir("fewshot-lens", appauthor=False))
 
 
-class Cache:
+class Cacheable(Protocol):
+    def to_tensors(self) -> dict[str, Tensor]: ...
+
+    @classmethod
+    def from_tensors(cls, flat: dict[str, Tensor]) -> Self: ...
+
+
+Made = TypeVar("Made", bound=Cacheable)
+
+
+class Cache(Generic[Made]):
     """An entry is one file, written atomically and led by a checksum, so processes can share a folder without locks."""
 
-    def __init__(self, folder: Path | None, *, disk_bytes: int = DISK_BYTES, memory_entries: int = MEMORY_ENTRIES):
-        """With no folder, it keeps descriptions in memory only."""
-        self.folder, self.disk_bytes, self.memory_entries = folder, disk_bytes, memory_entries
-        self._alive: weakref.WeakValueDictionary[str, Description] = weakref.WeakValueDictionary()
-        self._recent: OrderedDict[str, Description] = OrderedDict()
+    def __init__(
+        self,
+        kind: type[Made],
+        folder: Path | None,
+        *,
+        disk_bytes: int = DISK_BYTES,
+        memory_entries: int = MEMORY_ENTRIES,
+    ) -> None:
+        """With no folder, it keeps its entries in memory only."""
+        self.kind, self.folder, self.disk_bytes, self.memory_entries = kind, folder, disk_bytes, memory_entries
+        self._alive: weakref.WeakValueDictionary[str, Made] = weakref.WeakValueDictionary()
+        self._recent: OrderedDict[str, Made] = OrderedDict()
         self._room_bytes = 0  # what may be written before the folder is measured again
         self._lock = threading.Lock()
 
-    def get(self, key: str) -> Description | None:
-        description = self._alive.get(key) or self._read(key)
-        return description and self._remember(key, description)
+    def get(self, key: str) -> Made | None:
+        made = self._alive.get(key) or self._read(key)
+        return made and self._remember(key, made)
 
-    def put(self, key: str, description: Description) -> Description:
-        """Store a description, and return the one that now stands for the key."""
+    def put(self, key: str, made: Made) -> Made:
+        """Store an entry, and return the one that now stands for the key."""
         if self.folder:
             with contextlib.suppress(OSError, InputError):  # a full or read-only disk costs only time
-                self._write(self.folder, key, safetensors.torch.save(to_tensors(description)))
-        return self._remember(key, description)
+                self._write(self.folder, key, safetensors.torch.save(made.to_tensors()))
+        return self._remember(key, made)
 
-    def _remember(self, key: str, description: Description) -> Description:
+    def _remember(self, key: str, made: Made) -> Made:
         with self._lock:
-            description = self._recent[key] = self._alive.setdefault(key, description)
+            made = self._recent[key] = self._alive.setdefault(key, made)
             self._recent.move_to_end(key)
             if len(self._recent) > self.memory_entries:
                 self._recent.popitem(last=False)
-        return description
+        return made
 
-    def _read(self, key: str) -> Description | None:
+    def _read(self, key: str) -> Made | None:
         if not self.folder:
             return None
         path = self.folder / (key + SUFFIX)
@@ -67,7 +85,7 @@ class Cache:
             return None
         with contextlib.suppress(OSError):
             os.utime(path)  # the least recently used go first
-        return from_tensors(safetensors.torch.load(entry[DIGEST_BYTES:]))
+        return self.kind.from_tensors(safetensors.torch.load(entry[DIGEST_BYTES:]))
 
     def _write(self, folder: Path, key: str, payload: bytes) -> None:
         folder.mkdir(parents=True, exist_ok=True)

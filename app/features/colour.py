@@ -5,7 +5,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from app.features.glimpses import Frames
+from .model_inputs import Frames
 
 SIDE = 56
 # For L, a and b in OpenCV's 8-bit Lab: the bins' centres, and their width. Lightness is coarse, since light varies.

@@ -1,4 +1,4 @@
-"""Files to Descriptions: through the cache, with decoding on other threads while the networks run."""
+"""Files to Features: through the cache, with decoding on other threads while the networks run."""
 
 import hashlib
 import json
@@ -14,18 +14,18 @@ from typing import Any, Generic, TypeVar
 
 import torch
 
-from app.errors import InputError
-from app.features.cache import Cache
-from app.features.description import Description
-from app.features.workers import CORES, MAX_WORKERS
-from app.media.footage import Footage
-from app.media.reader import open_footage
-from app.media.source import Source, content_hash
-from models.device import choose_dtype, shared_cores
+from ..errors import InputError
+from ..media.footage import Footage
+from ..media.reader import open_footage
+from ..media.source import Source, content_hash
+from ..networks import choose_dtype, shared_cores
+from .cache import Cache, Made
+from .features import Features
+from .workers import CORES, MAX_WORKERS
 
 T = TypeVar("T")
 Prepared = TypeVar("Prepared")
-Encode = Callable[[Sequence[Any]], list[Description]]  # as `Extractor.encode`
+Encode = Callable[[Sequence[Any]], list[Features]]  # as `Extractor.encode`
 
 READ_AHEAD = 64  # files: enough to keep decoding while the networks load
 GPU_BATCH = 32  # files
@@ -50,10 +50,10 @@ def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
     return iter(lambda: list(islice(waiting, size)), [])
 
 
-class Extractor(ABC, Generic[Prepared]):
-    """One model's way from footage to a Description, in two steps, since only the second needs the device."""
+class Extractor(ABC, Generic[Prepared, Made]):
+    """One model's way from footage to Features, in two steps, since only the second needs the device."""
 
-    identity: dict[str, str]  # everything that a Description depends on, besides the file
+    identity: dict[str, str]  # everything that Features depend on, besides the file
     device: torch.device
 
     @property
@@ -73,7 +73,7 @@ class Extractor(ABC, Generic[Prepared]):
         return self.prepare(open_footage(source))
 
     @abstractmethod
-    def encode(self, batch: Sequence[Prepared]) -> list[Description]:
+    def encode(self, batch: Sequence[Prepared]) -> list[Made]:
         """Run the networks. The result is on the CPU."""
 
 
@@ -83,19 +83,19 @@ class _Pending:
     prepared: Any
 
 
-class Describer:
-    def __init__(self, extractor: Extractor[Any], cache: Cache) -> None:
+class Describer(Generic[Made]):
+    def __init__(self, extractor: Extractor[Any, Made], cache: Cache[Made]) -> None:
         self.extractor, self.cache = extractor, cache
         self._settings = [extractor.identity, extractor.device.type, str(choose_dtype(extractor.device))]
 
-    def describe(self, sources: Iterable[Source]) -> Iterator[Description | InputError]:
-        """Each file's Description, or why it has none: in order, and in constant memory."""
+    def describe(self, sources: Iterable[Source]) -> Iterator[Made | InputError]:
+        """Each file's Features, or why it has none: in order, and in constant memory."""
         batches = batched(sources, self.extractor.batch_files)
         first = list(islice(batches, READ_AHEAD // self.extractor.batch_files))
         readers = ThreadPoolExecutor(min(CORES, MAX_WORKERS))
         networks = shared_cores(min(len(first), MAX_WORKERS) if self.extractor.device.type == "cpu" else 1)
 
-        def submit(batch: list[Source]) -> Future[list[Description | InputError]]:
+        def submit(batch: list[Source]) -> Future[list[Made | InputError]]:
             started = [readers.submit(self._start, source) for source in batch]
             context = copy_context()  # from it, a host that lends its GPU learns whose quota to charge
             return networks.submit(context.run, self._finish, (file.result() for file in started))
@@ -110,17 +110,17 @@ class Describer:
             networks.shutdown(cancel_futures=True)
             readers.shutdown()
 
-    def describe_one(self, source: Source) -> Description:
+    def describe_one(self, source: Source) -> Made:
         (described,) = self._finish([self._start(source)])
         if isinstance(described, InputError):
             raise described
         return described
 
-    def describe_footage(self, footages: Sequence[Footage]) -> list[Description]:
+    def describe_footage(self, footages: Sequence[Footage]) -> list[Made]:
         """Describe frames that have no file, and so no place in the cache."""
         return self.extractor.encode([self.extractor.prepare(footage) for footage in footages])
 
-    def _start(self, source: Source) -> Description | InputError | _Pending:
+    def _start(self, source: Source) -> Made | InputError | _Pending:
         try:
             facts = [content_hash(source.path, name=source.name), source.trim, source.rectangle, self._settings]
             key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
@@ -128,7 +128,7 @@ class Describer:
         except InputError as error:
             return error
 
-    def _finish(self, files: Iterable[Description | InputError | _Pending]) -> list[Description | InputError]:
+    def _finish(self, files: Iterable[Made | InputError | _Pending]) -> list[Made | InputError]:
         started, pending = [], []
         for file in files:
             started.append(file)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from app.media.footage import Footage
+from ..media.footage import Footage
 
 STEPS = 32
 FLOW_SIDE = 128  # flow is computed on about FLOW_SIDE squared pixels
@@ -34,6 +34,14 @@ def step_frames(footage: Footage) -> np.ndarray:
     earlier = footage.indices_at(starts + half_frame).clip(0, last - 1)
     later = footage.indices_at(footage.times[earlier] + gap + half_frame).clip(earlier + 1, last)
     return np.stack([earlier, later], 1)
+
+
+def steps_within(scene: np.ndarray) -> np.ndarray:
+    """(STEPS, 2) pairs of neighbours in a scene, without those that straddle a long interruption."""
+    pairs = np.stack([scene[:-1], scene[1:]], 1)
+    gaps = np.diff(scene)
+    pairs = pairs[gaps <= max(3, np.percentile(gaps, 25))]
+    return pairs[np.linspace(0, len(pairs) - 1, STEPS).round().astype(int)]
 
 
 def flow_size(width: int, height: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from app.media.source import Rectangle
+from ..media.source import Rectangle
 
 CROP = 24  # the side of the flow window that the motion model reads
 WHOLE: Rectangle = (0.0, 0.0, 1.0, 1.0)

@@ -10,10 +10,10 @@ from dataclasses import replace
 import cv2
 import loky
 
-from app.errors import InputError
-from app.features.glimpses import Glimpses, glimpse
-from app.media.reader import open_footage
-from app.media.source import Source
+from ..errors import InputError
+from ..media.reader import open_footage
+from ..media.source import Source
+from .model_inputs import ModelInputs, model_inputs
 
 MIN_CORES = 4  # with fewer, threads do as well
 MAX_WORKERS = 16
@@ -28,17 +28,17 @@ def _pool() -> loky.ProcessPoolExecutor:
     return loky.ProcessPoolExecutor(min(CORES, MAX_WORKERS), timeout=IDLE_SECONDS, env={"OMP_NUM_THREADS": "1"})
 
 
-def glimpse_elsewhere(source: Source) -> Glimpses:
+def model_inputs_elsewhere(source: Source) -> ModelInputs:
     """Waits for one of the workers, which start on first use."""
     with _LOCK:
         pool = _pool()
     try:
-        return pool.submit(_glimpse_alone, replace(source, path=source.path.absolute())).result()
+        return pool.submit(_inputs_alone, replace(source, path=source.path.absolute())).result()
     except loky.BrokenProcessPool as error:
         _pool.cache_clear()
         raise InputError(f"{source.name}: the process that was reading it stopped; please try again") from error
 
 
-def _glimpse_alone(source: Source) -> Glimpses:
+def _inputs_alone(source: Source) -> ModelInputs:
     cv2.setNumThreads(1)
-    return glimpse(open_footage(source))
+    return model_inputs(open_footage(source))

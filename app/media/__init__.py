@@ -1,1 +1,1 @@
-"""Files to upright RGB frames; folders, zips, tables and saved sets to labelled files."""
+"""A file to upright RGB frames, within limits."""

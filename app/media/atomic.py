@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from app.media.failures import writing
+from .failures import writing
 
 
 @contextmanager

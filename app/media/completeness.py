@@ -2,8 +2,8 @@
 
 from av.video.stream import VideoStream
 
-from app.errors import InputError
-from app.media.source import Source
+from ..errors import InputError
+from .source import Source
 
 WHOLE_SHARE = 0.95
 HEADER_BYTES = 128

@@ -10,10 +10,10 @@ from av.container import InputContainer
 from av.stream import Discard, Disposition
 from av.video.stream import VideoStream
 
-from app.errors import InputError
-from app.media.failures import reading
-from app.media.limits import MAX_VIDEO_PIXELS, check_picture
-from app.media.source import Source
+from ..errors import InputError
+from .failures import reading
+from .limits import MAX_VIDEO_PIXELS, check_picture
+from .source import Source
 
 BARE_STREAMS = ("h264", "hevc", "vvc", "m4v", "mpegvideo", "h263", "vc1", "obu", "av1", "mjpeg", "mpjpeg", "dirac")
 # Formats that hold their own pictures. Playlists, concat lists and text drawn as video are left out.

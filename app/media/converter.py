@@ -8,9 +8,9 @@ import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
-from app.media.colour import HLG, PQ, on_white, tone_mapped
-from app.media.failures import reading
-from app.media.geometry import Size, Turn, Window, resized
+from .colour import HLG, PQ, on_white, tone_mapped
+from .failures import reading
+from .geometry import Crop, Size, Turn, resized
 
 SCALING = Interpolation.AREA | Interpolation.FULL_CHR_H_INT | Interpolation.ACCURATE_RND
 # swscale refuses these matrix tags (reserved, YCgCo, constant-luminance BT.2020 and later), which devices set wrongly.
@@ -19,21 +19,21 @@ COMB_LEVELS = 12  # a line this far from both of its neighbours belongs to anoth
 
 
 @dataclass(frozen=True)
-class Layout:
+class Presentation:
     """How a clip is shown. Its first frame decides, so that all frames come out at one size."""
 
     stored: Size
     turn: Turn
-    window: Window
+    window: Crop
 
 
 class Converter:
     """Serves one pass over a clip, keeping a scaler for each size, since setting one up costs more than using it."""
 
-    def __init__(self, name: str, layout: Layout) -> None:
+    def __init__(self, name: str, layout: Presentation) -> None:
         self.name, self.layout = name, layout
         self._scalers: defaultdict[Size, VideoReformatter] = defaultdict(VideoReformatter)
-        self._windows: dict[int, Window] = {}
+        self._windows: dict[int, Crop] = {}
 
     def rgb(self, frame: VideoFrame, short_side: int) -> np.ndarray:
         if short_side not in self._windows:

@@ -9,8 +9,8 @@ from av.container import InputContainer
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from app.errors import InputError
-from app.media.packets import HIDDEN, PacketIndex
+from ..errors import InputError
+from .packets import HIDDEN, PacketIndex
 
 LOOKAHEAD = 32  # wanted frames known in advance: packets reach the decoder well before their frames leave it
 MIN_JUMP_PACKETS = 8  # a jump empties the decoder, which is not worth it for fewer

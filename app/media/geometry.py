@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from app.media.footage import reduced_size
-from app.media.source import Rectangle
+from .footage import reduced_size
+from .source import Rectangle
 
 Size = tuple[int, int]  # width, height
 
@@ -38,7 +38,7 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Window:
+class Crop:
     """The part of an upright picture that counts, in its pixels."""
 
     whole: Size
@@ -48,12 +48,12 @@ class Window:
     height: int
 
     @classmethod
-    def of(cls, whole: Size, rectangle: Rectangle | None) -> "Window":
+    def of(cls, whole: Size, rectangle: Rectangle | None) -> "Crop":
         x, y, across, down = rectangle or (0, 0, 1, 1)
         return cls._inside(whole, x * whole[0], y * whole[1], across * whole[0], down * whole[1])
 
     @classmethod
-    def _inside(cls, whole: Size, left: float, top: float, width: float, height: float) -> "Window":
+    def _inside(cls, whole: Size, left: float, top: float, width: float, height: float) -> "Crop":
         width, height = min(max(1, round(width)), whole[0]), min(max(1, round(height)), whole[1])
         return cls(whole, min(round(left), whole[0] - width), min(round(top), whole[1] - height), width, height)
 
@@ -61,7 +61,7 @@ class Window:
     def size(self) -> Size:
         return self.width, self.height
 
-    def reduced(self, short_side: int) -> "Window":
+    def reduced(self, short_side: int) -> "Crop":
         """This window in a picture scaled so that the window has the size that `Frame.rgb` promises."""
         width, height = reduced_size(self.width, self.height, short_side)
         across, down = width / self.width, height / self.height

@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 from PIL import Image, ImageSequence
 
-from app.media.colour import Levels, levels_of
-from app.media.failures import reading
-from app.media.footage import ArrayFrame, Footage, Frame
-from app.media.limits import MAX_ANIMATION_PIXELS, MAX_PAGES, check_limit
-from app.media.pictures import is_deep, open_image, render
-from app.media.source import Source
+from .colour import Levels, levels_of
+from .failures import reading
+from .footage import ArrayFrame, Footage, Frame
+from .limits import MAX_ANIMATION_PIXELS, MAX_PAGES, check_limit
+from .pictures import is_deep, open_image, render
+from .source import Source
 
 KEPT_SHORT_SIDE = 512  # a still is decoded once for every request up to this size
 DEFAULT_FRAME_MILLISECONDS = 100.0  # what browsers give a frame without a time; a stack's pages get it too

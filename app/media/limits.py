@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.errors import InputError
+from ..errors import InputError
 
 GIGABYTE = 10**9
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import PureWindowsPath
 
-from app.errors import InputError
-from app.media.limits import MAX_NAME_CHARACTERS
+from ..errors import InputError
+from .limits import MAX_NAME_CHARACTERS
 
 MAX_FILENAME_BYTES = 120  # well under the usual 255, to leave room for a prefix
 # Controls, stray bytes, zero-width spaces and direction overrides. Joiners stay: some scripts spell with them.

@@ -9,8 +9,8 @@ import av
 import numpy as np
 from av.video.stream import VideoStream
 
-from app.media.container import BARE_STREAMS
-from app.media.limits import MAX_FRAMES, check_limit
+from .container import BARE_STREAMS
+from .limits import MAX_FRAMES, check_limit
 
 UNORDERED = ("avi", "asf", "mpeg", *BARE_STREAMS)  # these do not record when every frame is shown
 CLOCK_JUMP_SECONDS = 10  # a transport stream whose clock leaps further was joined from two recordings

@@ -1,25 +1,25 @@
 """One picture of an image file, to upright sRGB."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms
 
-from app.errors import InputError
-from app.media.colour import Levels, levels_of, on_white, to_8_bits
-from app.media.failures import reading
-from app.media.geometry import Turn, Window, resized
-from app.media.limits import MAX_IMAGE_PIXELS, MAX_JPEG_PIXELS, check_picture
-from app.media.source import Source
+from .colour import Levels, levels_of, on_white, to_8_bits
+from .failures import reading
+from .geometry import Crop, Turn, resized
+from .limits import MAX_IMAGE_PIXELS, MAX_JPEG_PIXELS, check_picture
+from .source import Source
 
 pillow_heif.register_heif_opener()
-Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS  # Pillow's own limit is below what phones take; ours is checked instead
 
-# Commonest first, since Pillow loads all its plug-ins at the first rare name. EPS would run Ghostscript.
+# Commonest first, since all of Pillow's plug-ins load at the first rare name. EPS would run Ghostscript.
 FORMATS = (
     *("JPEG", "PNG", "GIF", "BMP", "PPM", "HEIF", "WEBP", "TIFF", "AVIF", "JPEG2000"),
     *("PSD", "ICO", "QOI", "PCX", "DDS", "SGI", "SUN", "FITS"),
@@ -41,16 +41,26 @@ EXIF_TURNS = {
 def open_image(source: Source) -> Iterator[Image.Image | None]:
     """The file with only its header read, or None if it is not an image."""
     with reading(source.name, "the image is damaged or cut short"), source.path.open("rb") as file:
-        formats = (*FORMATS, "TGA") if file.read(3)[1:] in TGA_TYPES else FORMATS
-        try:
-            image = Image.open(file, formats=formats)
-        except Image.UnidentifiedImageError:
-            image = None
-        except Image.DecompressionBombError as error:
-            raise InputError(f"{source.name}: the picture is over the limit of {MAX_JPEG_PIXELS:,} pixels") from error
+        image = _identified(file)
         if image:
             check_picture(source.name, *image.size, MAX_JPEG_PIXELS if image.format in JPEGS else MAX_IMAGE_PIXELS)
         yield image
+
+
+def _identified(file: BinaryIO) -> Image.Image | None:
+    """By Pillow's plug-ins. `Image.open` would add its own size limit, which is below what phones take."""
+    prefix = file.read(16)
+    for name in (*FORMATS, "TGA") if prefix[1:3] in TGA_TYPES else FORMATS:
+        if name not in Image.OPEN:
+            Image.preinit()
+        if name not in Image.OPEN:
+            Image.init()
+        opener, accepts = Image.OPEN[name]
+        if accepts is None or accepts(prefix) is True:
+            with suppress(SyntaxError, IndexError, TypeError, struct.error):  # how a plug-in says "not mine"
+                file.seek(0)
+                return opener(file, "")
+    return None
 
 
 def is_deep(image: Image.Image) -> bool:
@@ -62,14 +72,14 @@ def render(image: Image.Image, source: Source, short_side: int, levels: Levels |
     if image.format not in JPEGS:
         image.load()  # TIFF and HEIF turn themselves as they load, and PNG may keep its EXIF at the end
     turn = _exif_turn(image)
-    target = Window.of(turn.size(image.size), source.rectangle).reduced(short_side)
+    target = Crop.of(turn.size(image.size), source.rectangle).reduced(short_side)
     needed = turn.size(target.whole)
     image.draft(None, needed)
     picture = _in_8_bits(image, source, levels)
     if (factor := picture.width // needed[0] // 2) > 1:
         picture = picture.reduce(factor)
     upright = turn.apply(np.asarray(picture))
-    pixels = Window.of((upright.shape[1], upright.shape[0]), source.rectangle).cut(upright)
+    pixels = Crop.of((upright.shape[1], upright.shape[0]), source.rectangle).cut(upright)
     if picture.mode == "RGBA":
         return _in_srgb(resized(on_white(pixels), target.size), "RGB", image.info.get("icc_profile"))
     return _in_srgb(resized(pixels, target.size), picture.mode, image.info.get("icc_profile"))

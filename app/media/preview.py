@@ -8,8 +8,8 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
-from app.media.atomic import atomic_write
-from app.media.footage import Footage
+from .atomic import atomic_write
+from .footage import Footage
 
 PREVIEW_SHORT_SIDE = 240
 PREVIEW_FRAMES_PER_SECOND = 15

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from app.errors import InputError
-from app.media.failures import reading
-from app.media.footage import Footage, Frame
-from app.media.images import PagedFootage, StillFootage, is_stack
-from app.media.limits import MAX_DURATION_SECONDS, check_file, check_limit
-from app.media.pictures import open_image
-from app.media.source import Source, Trim
-from app.media.video import VideoFootage
+from ..errors import InputError
+from .failures import reading
+from .footage import Footage, Frame
+from .images import PagedFootage, StillFootage, is_stack
+from .limits import MAX_DURATION_SECONDS, check_file, check_limit
+from .pictures import open_image
+from .source import Source, Trim
+from .video import VideoFootage
 
 JPEG_JOINT = b"\xff\xd9\xff\xd8\xff"  # one picture's end, then the next one's start
 JOINT_SEARCH_BYTES = 4_000_000

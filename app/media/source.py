@@ -4,9 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.errors import InputError
-from app.media.failures import reading
-from app.media.limits import check_file
+from ..errors import InputError
+from .failures import reading
+from .limits import check_file
 
 Rectangle = tuple[float, float, float, float]  # x, y, width, height, as fractions of the upright picture
 Trim = tuple[float, float]  # start and end, in seconds from the clip's first frame

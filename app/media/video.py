@@ -8,16 +8,16 @@ import numpy as np
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from app.errors import InputError
-from app.media.completeness import check_whole
-from app.media.container import open_video, use_threads_if_large
-from app.media.converter import Converter, DecodedFrame, Layout
-from app.media.decoding import FalseKeyframeError, Pass, Wanted, decode, video_packets
-from app.media.footage import Footage, Frame
-from app.media.geometry import Turn, Window
-from app.media.limits import MAX_VIDEO_PIXELS, check_picture
-from app.media.packets import index_packets
-from app.media.source import Source
+from ..errors import InputError
+from .completeness import check_whole
+from .container import open_video, use_threads_if_large
+from .converter import Converter, DecodedFrame, Presentation
+from .decoding import FalseKeyframeError, Pass, Wanted, decode, video_packets
+from .footage import Footage, Frame
+from .geometry import Crop, Turn
+from .limits import MAX_VIDEO_PIXELS, check_picture
+from .packets import index_packets
+from .source import Source
 
 MAX_OPENING_PACKETS = 1200  # a stream cut midway may run this long before its first keyframe
 
@@ -64,9 +64,9 @@ def _first_frame(packets: Iterator[av.Packet], stream: VideoStream, name: str) -
     raise InputError(f"{name}: no picture in it could be decoded (damaged, cut short or copy-protected)")
 
 
-def _layout(frame: VideoFrame, stream: VideoStream, source: Source) -> Layout:
+def _layout(frame: VideoFrame, stream: VideoStream, source: Source) -> Presentation:
     matrix = frame.side_data.get("DISPLAYMATRIX")
     turn = Turn.from_display_matrix(np.frombuffer(bytes(matrix), np.int32)) if matrix else Turn()
     width = max(1, round(frame.width * (stream.sample_aspect_ratio or 1)))
     check_picture(source.name, width, frame.height, MAX_VIDEO_PIXELS)
-    return Layout((frame.width, frame.height), turn, Window.of(turn.size((width, frame.height)), source.rectangle))
+    return Presentation((frame.width, frame.height), turn, Crop.of(turn.size((width, frame.height)), source.rectangle))

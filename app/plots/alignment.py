@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from app.plots.style import EXAMPLE_COLOUR, LIKENESS_SCALE, MATCH_COLOUR, QUERY_COLOUR, styled
-from app.recognition.evidence import Alignment, MotionEvidence
+from ..recognition.evidence import Alignment, MotionEvidence
+from .style import EXAMPLE_COLOUR, LIKENESS_SCALE, MATCH_COLOUR, QUERY_COLOUR, styled
 
 MOMENTS = "query %{x:.2f} s, example %{y:.2f} s"
 

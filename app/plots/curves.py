@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from app.analysis.growth import Point
-from app.analysis.scores import Bin
-from app.analysis.sweeps import WRONG_LABELS, Sweep
-from app.plots.style import QUERY_COLOUR, TEXT_COLOUR, plain, styled
+from ..analysis.growth import Point
+from ..analysis.scores import Bin
+from ..analysis.sweeps import WRONG_LABELS, Sweep
+from .style import QUERY_COLOUR, TEXT_COLOUR, plain, styled
 
 HEIGHT = 270
 SHARE_AXIS = {"range": [-0.03, 1.04], "tickformat": ".0%"}

@@ -4,25 +4,25 @@ from pathlib import Path
 
 from PIL import Image
 
-from app.features.description import Description
-from app.media.atomic import atomic_write
-from app.media.source import Source
-from app.plots.comparison import Comparison, Query
-from app.plots.markup import offline_page, render
-from app.plots.pictures import heat_layers, overlay
-from app.recognition.method import Classifier, Prediction
+from ..features.features import Features
+from ..media.atomic import atomic_write
+from ..media.source import Source
+from ..recognition.method import Classifier, Prediction
+from .explanation import Comparison, Query
+from .markup import offline_page, render
+from .pictures import heat_layers, overlay
 
 
 def write_explanation(
-    folder: Path, classifier: Classifier, source: Source, description: Description, prediction: Prediction
+    folder: Path, classifier: Classifier, source: Source, features: Features, prediction: Prediction
 ) -> Path:
     """Write one query's attention maps as PNG, and all its evidence as one offline page, whose path is returned."""
     label, rival, *_ = [*prediction.probabilities, None]
     assert label is not None
-    example = classifier.closest(description, label)
-    comparison = Comparison(classifier, Query.of(source, description), example, label, rival, prediction.unknown)
+    example = classifier.closest(features, label)
+    comparison = Comparison(classifier, Query.of(source, features), example, label, rival, prediction.unknown)
     _write_maps(folder, comparison)
-    body = render("explanation.html", comparison=comparison, prediction=prediction)
+    body = render("answer_and_why.html", comparison=comparison, prediction=prediction)
     page = folder / "explanation.html"
     with atomic_write(page) as file:
         file.write(offline_page(source.name, body).encode())

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.recognition.explanation import Explanation
-from app.recognition.method import Example
+from ..recognition.margin import Margin
+from ..recognition.method import Example
 
 EXAMPLES_SHOWN = 8
 
@@ -17,7 +17,7 @@ class Bar:
     length: float  # from 0 to 1, against the longest of its group
 
 
-def margin_bars(explanation: Explanation, examples: Sequence[Example]) -> dict[str, list[Bar]]:
+def margin_bars(explanation: Margin, examples: Sequence[Example]) -> dict[str, list[Bar]]:
     """Three ways to split one margin, by their titles."""
     by_cue: dict[str, float] = defaultdict(float)
     by_example: dict[int | None, float] = defaultdict(float)

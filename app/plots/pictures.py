@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from app.media.footage import Footage
+from ..media.footage import Footage
 
 LAYER_SIDE = 112
 HEAT_STOPS = (0.0, 0.15, 0.4, 0.7, 1.0)

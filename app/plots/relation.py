@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from app.plots.style import LIKENESS_SCALE, MATCH_COLOUR, styled
+from .style import LIKENESS_SCALE, MATCH_COLOUR, styled
 
 
 def relation_figure(relation: np.ndarray) -> go.Figure:

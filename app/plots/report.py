@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from app.analysis.findings import Findings
-from app.analysis.sketches import middle_frame
-from app.media.atomic import atomic_write
-from app.media.footage import ArrayFrame
-from app.media.source import Source
-from app.plots.exhibit import Exhibit
-from app.plots.markup import offline_page, render
-from app.plots.pictures import data_url
+from ..analysis.findings import Findings
+from ..analysis.fingerprints import middle_frame
+from ..media.atomic import atomic_write
+from ..media.footage import ArrayFrame
+from ..media.source import Source
+from .findings import FindingsView
+from .markup import offline_page, render
+from .pictures import data_url
 
 PICTURE_SIDE = 96
 GALLERY_ITEMS = 60
@@ -29,7 +29,7 @@ def write_report(
     doubtful = [outcome for outcome in study.hardest_first if not outcome.right or outcome.near_miss]
     body = render(
         "report.html",
-        exhibit=Exhibit(findings, tuple(study.classifier.labels), address),
+        findings_view=FindingsView(findings, tuple(study.classifier.labels), address),
         model=model,
         shown=doubtful[:GALLERY_ITEMS],
         doubtful=len(doubtful),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.recognition.timeline import Segment, Timeline, clock
+from ..temporal.timeline import Segment, Timeline, clock
 
 MAX_POINTS = 600
 MAX_LANES = 12

@@ -1,1 +1,1 @@
-"""Descriptions to a Classifier, its Predictions and their Explanations."""
+"""Features to a Classifier, its Predictions and their Explanations."""

@@ -6,9 +6,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from app.features.description import Motion
-from app.recognition.evidence import Alignment, Match, MotionEvidence
-from models.warping import time_warp
+from ..features.features import Motion
+from ..networks import time_warp
+from .evidence import Alignment, Match, MotionEvidence
 
 FRAGMENTS = 8
 EITHER_WAY = 0.5  # the share for the mirror image at which left and right count as the same
@@ -27,7 +27,7 @@ def _pieces(sequences: Tensor) -> Tensor:
 
 
 def _fused_pieces(motion: Motion) -> Tensor:
-    """(passes, FRAGMENTS + 1, width) unit vectors, kept for as long as the clip's description is."""
+    """(passes, FRAGMENTS + 1, width) unit vectors, kept for as long as the clip's features is."""
     if motion not in _FUSED:
         _FUSED[motion] = F.normalize(_pieces(motion.sequences.float()).sum(1), dim=-1)
     return _FUSED[motion]

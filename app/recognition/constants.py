@@ -8,9 +8,8 @@ from typing import Any
 
 import torch
 
-from app.recognition.cues import COLOUR, CUES, PACE
-from models.confidence import Calibration
-from models.ridge import Recipe
+from ..networks import Calibration, FusionConstants
+from .cues import COLOUR, CUES, PACE
 
 FILE = Path(__file__).with_name("constants.json")
 STILLS, CLIPS = "stills", "clips"
@@ -21,15 +20,17 @@ class Profile:
     """How to fuse and calibrate one kind of task."""
 
     cues: list[int]  # indices into CUES, in the order of `recipe.trust`
-    recipe: Recipe
+    recipe: FusionConstants
     calibration: Calibration
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Profile":
         names = [cue.name for cue in CUES]
         values = data | {"trust": list(data["trust"].values())}
-        recipe, calibration = ([torch.tensor(values[name]) for name in kind._fields] for kind in (Recipe, Calibration))
-        return cls([names.index(name) for name in data["trust"]], Recipe(*recipe), Calibration(*calibration))
+        recipe, calibration = (
+            [torch.tensor(values[name]) for name in kind._fields] for kind in (FusionConstants, Calibration)
+        )
+        return cls([names.index(name) for name in data["trust"]], FusionConstants(*recipe), Calibration(*calibration))
 
     def to_json(self) -> dict[str, Any]:
         tensors = self.recipe._asdict() | self.calibration._asdict()

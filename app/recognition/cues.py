@@ -6,15 +6,15 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from app.recognition.alignment import EITHER_WAY, compare_motion
-from app.recognition.explanation import APPEARANCE, MOTION
-from app.recognition.regions import compare_regions
-from app.recognition.similarities import Cue
+from .alignment import EITHER_WAY, compare_motion
+from .margin import APPEARANCE, MOTION
+from .regions import compare_regions
+from .similarities import Cue
 
 
 @dataclass(frozen=True)
 class KindOfCue(Cue):
-    kind: str  # as an Explanation has it
+    kind: str  # as an Margin has it
 
 
 def cosine(vector: Tensor, others: list[Tensor]) -> Tensor:
@@ -36,6 +36,6 @@ MIRRORED = KindOfCue(
     "movement, either way round", lambda d: d.motion, partial(compare_motion, mirror_share=EITHER_WAY), MOTION
 )
 PACE = KindOfCue("pace", lambda d: d.pace, closeness, MOTION)
-SECOND_LOOK = KindOfCue("second look", lambda d: d.meaning, cosine, APPEARANCE)
+SIGLIP = KindOfCue("SigLIP 2", lambda d: d.siglip, cosine, APPEARANCE)
 
-CUES = [PICTURE_REGIONS, WHOLE_PICTURE, COLOUR, SUBJECT_REGIONS, ALL_FRAMES, MOVEMENT, MIRRORED, PACE, SECOND_LOOK]
+CUES = [PICTURE_REGIONS, WHOLE_PICTURE, COLOUR, SUBJECT_REGIONS, ALL_FRAMES, MOVEMENT, MIRRORED, PACE, SIGLIP]

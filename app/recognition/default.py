@@ -9,19 +9,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from app.features.description import Description
-from app.features.extractor import DefaultExtractor
-from app.media.names import listed
-from app.recognition.alignment import EITHER_WAY, motion_evidence
-from app.recognition.constants import CLIPS, STILLS, Profile, profile
-from app.recognition.cues import CUES, MIRRORED, MOVEMENT, PICTURE_REGIONS, SUBJECT_REGIONS
-from app.recognition.evidence import Evidence
-from app.recognition.explanation import NAMES, SIZES, Explanation, Term
-from app.recognition.method import Classifier, Example, Method, Verdicts
-from app.recognition.names import NameReader
-from app.recognition.regions import region_evidence
-from app.recognition.similarities import Similarities
-from models import confidence, ridge
+from ..features.extractor import DefaultExtractor
+from ..features.features import Features
+from ..media.names import listed
+from ..networks import confidence, ridge
+from .alignment import EITHER_WAY, motion_evidence
+from .constants import CLIPS, STILLS, Profile, profile
+from .cues import CUES, MIRRORED, MOVEMENT, PICTURE_REGIONS, SUBJECT_REGIONS
+from .evidence import Evidence
+from .margin import NAMES, SIZES, Margin, Term
+from .method import Classifier, Example, Method, Verdicts
+from .names import NameReader
+from .regions import region_evidence
+from .similarities import Similarities
 
 
 class DefaultMethod(Method):
@@ -34,7 +34,7 @@ class DefaultMethod(Method):
 
     def reader(self, similarities: Similarities) -> NameReader | None:
         """Each person has their own, so that the names they gave go with them."""
-        if not self.extractor.second_look:
+        if not self.extractor.uses_siglip:
             return None
         return self._readers.setdefault(similarities, NameReader(self.extractor.siglip))
 
@@ -53,7 +53,7 @@ class Fusion:
 
     profile: Profile
     kernels: Tensor  # (the profile's cues, examples, examples)
-    names_of: Callable[[Sequence[Description]], Tensor]  # files to (files, labels) cosines with the class names
+    names_of: Callable[[Sequence[Features]], Tensor]  # files to (files, labels) cosines with the class names
     names: Tensor  # (examples, labels) those of the examples
     y: Tensor  # (examples, labels) one-hot
 
@@ -88,12 +88,12 @@ class RidgeClassifier(Classifier):
         super().__init__(examples)
         self.similarities, self.reader, self.class_descriptions = similarities, reader, dict(class_descriptions)
         self.kernels = similarities.table(self.support, self.support)
-        self._moving_classes = len({example.label for example in examples if example.description.motion})
+        self._moving_classes = len({example.label for example in examples if example.features.motion})
         self._has_frozen = any(file.is_clip and not file.motion for file in self.support)
         self._has_blank = any(file.blank for file in self.support)
         self._fusions: dict[tuple[bool, bool], Fusion] = {}
 
-    def judge(self, queries: Sequence[Description]) -> Verdicts:
+    def judge(self, queries: Sequence[Features]) -> Verdicts:
         table = self.similarities.table(queries, self.support)
         logits, familiarity = torch.empty(len(queries), len(self.labels)), torch.empty(len(queries))
         for fusion, rows in self._by_fusion(queries):
@@ -114,15 +114,15 @@ class RidgeClassifier(Classifier):
             logits[rows] = (gain[:, None] * scores).masked_fill((fusion.y.sum(0) == fusion.y)[rows], -torch.inf)
         return Verdicts(logits, familiarity)
 
-    def similarity(self, rows: Sequence[Description], columns: Sequence[Description]) -> Tensor:
+    def similarity(self, rows: Sequence[Features], columns: Sequence[Features]) -> Tensor:
         table, result = self.similarities.table(rows, columns), torch.empty(len(rows), len(columns))
         for fusion, chosen in self._by_fusion(rows):
             result[chosen] = 1 - ridge.distances(table[fusion.profile.cues][:, chosen], fusion.fit.blend.scales)
         return result
 
-    def explain(self, query: Description, label: str, rival: str | None) -> Explanation:
+    def explain(self, query: Features, label: str, rival: str | None) -> Margin:
         if rival is None or self._is_empty(query):
-            return Explanation(label, rival, [], self._notes(query))
+            return Margin(label, rival, [], self._notes(query))
         ((fusion, _),) = self._by_fusion([query])
         fit, names = fusion.fit, fusion.names_of([query])
         table = self.similarities.table([query], self.support)[fusion.profile.cues]
@@ -144,9 +144,9 @@ class RidgeClassifier(Classifier):
                 Term(cue.kind, cue.name, *term)
                 for term in zip(has.tolist(), weights[has].tolist(), above_usual, strict=True)
             ]
-        return Explanation(label, rival, terms, self._notes(query))
+        return Margin(label, rival, terms, self._notes(query))
 
-    def evidence(self, query: Description, example: Description) -> Evidence:
+    def evidence(self, query: Features, example: Features) -> Evidence:
         if self._uses_motion(query) and query.subject and example.subject and query.motion and example.motion:
             motion = motion_evidence(query.motion, example.motion, mirror_share=self._fusion(True, False).mirror_share)
             return Evidence(region_evidence(query.subject, example.subject), motion)
@@ -156,14 +156,14 @@ class RidgeClassifier(Classifier):
         why = f"{cause}, so there is no motion to line up in time: appearance alone was compared."
         return Evidence(region_evidence(query.picture, example.picture), None, why)
 
-    def _is_empty(self, query: Description) -> bool:
+    def _is_empty(self, query: Features) -> bool:
         """A blank query is "none of these", unless blank pictures are among the examples."""
         return query.blank and not self._has_blank
 
-    def _uses_motion(self, query: Description) -> bool:
+    def _uses_motion(self, query: Features) -> bool:
         return query.motion is not None and self._moving_classes >= min(2, len(self.labels))
 
-    def _by_fusion(self, queries: Sequence[Description]) -> list[tuple[Fusion, list[int]]]:
+    def _by_fusion(self, queries: Sequence[Features]) -> list[tuple[Fusion, list[int]]]:
         kinds: dict[tuple[bool, bool], list[int]] = {}
         for row, query in enumerate(queries):
             kinds.setdefault((self._uses_motion(query), query.is_clip and self._has_frozen), []).append(row)
@@ -186,10 +186,10 @@ class RidgeClassifier(Classifier):
         y = F.one_hot(self.targets).float()
         return Fusion(chosen, self.kernels[chosen.cues], names_of, names_of(self.support), y)
 
-    def _notes(self, query: Description) -> list[str]:
+    def _notes(self, query: Features) -> list[str]:
         if self._is_empty(query):
             return ["The query is one flat colour, so there is nothing to recognise."]
-        stills = [example.name for example in self.examples if example.description.motion is None]
+        stills = [example.name for example in self.examples if example.features.motion is None]
         if self._uses_motion(query):
             note = f"No movement was found in {listed(stills, 3)}, so there appearance alone was compared."
             return [note] if stills else []
@@ -203,10 +203,10 @@ class RidgeClassifier(Classifier):
 
 
 def _name_cosines(
-    reader: NameReader | None, labels: list[str], texts: Mapping[str, str], moving: bool, files: Sequence[Description]
+    reader: NameReader | None, labels: list[str], texts: Mapping[str, str], moving: bool, files: Sequence[Features]
 ) -> Tensor:
     return reader.cosines(files, labels, texts, moving=moving) if reader else torch.zeros(len(files), len(labels))
 
 
-def _why_still(file: Description, who: str) -> str:
+def _why_still(file: Features, who: str) -> str:
     return f"Nothing moves in the {who}" if file.is_clip else f"The {who} is a still image"

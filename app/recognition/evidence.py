@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from app.features.description import Look
+from ..features.features import Regions
 
 
 @dataclass(frozen=True)
@@ -81,21 +81,26 @@ class Evidence:
     why_missing: str = ""  # a plain sentence, where either is None
 
 
-def paint(look: Look, values: Tensor) -> np.ndarray:
+def paint(regions: Regions, values: Tensor) -> np.ndarray:
     """(frames, rows, columns) each region's value, shared out among its patches; 0 where no region was kept."""
-    owner = look.owner + 1
+    owner = regions.owner + 1
     sizes = torch.bincount(owner.flatten(), minlength=len(values) + 1).clamp(min=1)
     return (torch.cat([values.new_zeros(1), values]) / sizes)[owner].numpy()
 
 
-def region_map(look: Look, contribution: Tensor) -> RegionMap:
-    return RegionMap(look.seconds.numpy(), look.windows.numpy(), paint(look, look.attention), paint(look, contribution))
+def region_map(regions: Regions, contribution: Tensor) -> RegionMap:
+    return RegionMap(
+        regions.seconds.numpy(),
+        regions.windows.numpy(),
+        paint(regions, regions.attention),
+        paint(regions, contribution),
+    )
 
 
-def place_of(look: Look, region: int) -> Place:
+def place_of(regions: Regions, region: int) -> Place:
     """The centre of the region's most central patch."""
-    patches = (look.owner == region).nonzero()
+    patches = (regions.owner == region).nonzero()
     frame, row, column = patches[(patches - patches.float().mean(0)).norm(dim=1).argmin()].tolist()
-    x, y, width, height = look.windows[frame].tolist()
-    _, rows, columns = look.owner.shape
+    x, y, width, height = regions.windows[frame].tolist()
+    _, rows, columns = regions.owner.shape
     return Place(frame, x + width * (column + 0.5) / columns, y + height * (row + 0.5) / rows)

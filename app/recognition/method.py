@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from app.errors import InputError
-from app.features.describer import Extractor
-from app.features.description import Description
-from app.media.source import Item
-from app.recognition.evidence import Evidence
-from app.recognition.explanation import Explanation
-from app.recognition.similarities import Similarities
+from ..errors import InputError
+from ..features.describer import Extractor
+from ..features.features import Features
+from ..media.source import Item
+from .evidence import Evidence
+from .margin import Margin
+from .similarities import Similarities
 
 NONE_OF_THESE = "none of these"  # examples under this name show what to turn away; it is never a `label`
 DEFAULT_SENSITIVITY = 0.5
@@ -27,7 +27,7 @@ def is_none_of_these(label: str) -> bool:
 @dataclass(frozen=True)
 class Example:
     item: Item
-    description: Description
+    features: Features
 
     @property
     def label(self) -> str:
@@ -66,7 +66,7 @@ class Classifier(ABC):
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.examples = list(examples)
-        self.support = [example.description for example in examples]
+        self.support = [example.features for example in examples]
         self.labels = list(dict.fromkeys(example.label for example in examples))
         self.classes = [label for label in self.labels if not is_none_of_these(label)]
         if not self.classes:
@@ -75,7 +75,7 @@ class Classifier(ABC):
         self.targets = torch.tensor([index[example.label] for example in examples])  # (examples,)
 
     @abstractmethod
-    def judge(self, queries: Sequence[Description]) -> Verdicts:
+    def judge(self, queries: Sequence[Features]) -> Verdicts:
         """Each query on its own: the others never change its verdict."""
 
     @abstractmethod
@@ -83,18 +83,18 @@ class Classifier(ABC):
         """Each example as the other examples judge it. A class left with no example has a logit of minus infinity."""
 
     @abstractmethod
-    def similarity(self, rows: Sequence[Description], columns: Sequence[Description]) -> Tensor:
+    def similarity(self, rows: Sequence[Features], columns: Sequence[Features]) -> Tensor:
         """(rows, columns) the similarity that this classifier goes by; higher is more alike."""
 
     @abstractmethod
-    def explain(self, query: Description, label: str, rival: str | None) -> Explanation:
+    def explain(self, query: Features, label: str, rival: str | None) -> Margin:
         """The parts of the margin, in logits, of `label` over `rival` (None where there is one class)."""
 
     @abstractmethod
-    def evidence(self, query: Description, example: Description) -> Evidence:
+    def evidence(self, query: Features, example: Features) -> Evidence:
         """How the query was compared with one example."""
 
-    def predict(self, queries: Sequence[Description], *, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Prediction]:
+    def predict(self, queries: Sequence[Features], *, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Prediction]:
         """From a sensitivity of 0 to one of 1, more and more queries are "none of these"."""
         return self._predictions(self.judge(queries), sensitivity) if queries else []
 
@@ -102,10 +102,10 @@ class Classifier(ABC):
         """A Prediction for each example, made without it. Needs two examples or more."""
         return self._predictions(self.judge_left_out(), sensitivity)
 
-    def closest(self, query: Description, label: str) -> Example:
+    def closest(self, query: Features, label: str) -> Example:
         """The example of a class that is most like the query."""
         members = [example for example in self.examples if example.label == label]
-        return members[int(self.similarity([query], [member.description for member in members]).argmax())]
+        return members[int(self.similarity([query], [member.features for member in members]).argmax())]
 
     def _predictions(self, verdicts: Verdicts, sensitivity: float) -> list[Prediction]:
         is_class = torch.tensor([label in self.classes for label in self.labels])
@@ -125,7 +125,7 @@ class Method(ABC):
     """A loaded model. It holds nothing of anyone's files, so every visitor can share it."""
 
     title: str
-    extractor: Extractor[Any]
+    extractor: Extractor[Any, Features]
 
     @abstractmethod
     def similarities(self) -> Similarities:

@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from app.features.description import Description
-from app.recognition.method import is_none_of_these
-from models.siglip import Siglip
+from ..features.features import Features
+from ..networks import Siglip
+from .method import is_none_of_these
 
 STILL_PROMPT, MOVING_PROMPT = "a photo of {}.", "a video of a person doing {}."
 
@@ -26,7 +26,7 @@ class NameReader:
         self._read = functools.lru_cache(maxsize=4096)(lambda text: siglip().read([text])[0])
 
     def cosines(
-        self, files: Sequence[Description], labels: Sequence[str], descriptions: Mapping[str, str], *, moving: bool
+        self, files: Sequence[Features], labels: Sequence[str], descriptions: Mapping[str, str], *, moving: bool
     ) -> Tensor:
         """(files, labels) with each name, and its description where it has one. "none of these" names nothing."""
         vectors = []
@@ -35,4 +35,4 @@ class NameReader:
             if description := descriptions.get(label, "").strip():
                 vector = F.normalize(vector + self._read(description), dim=0)
             vectors.append(vector * (not is_none_of_these(label)))
-        return torch.stack([file.meaning for file in files if file.meaning is not None]) @ torch.stack(vectors).T
+        return torch.stack([file.siglip for file in files if file.siglip is not None]) @ torch.stack(vectors).T

@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from app.features.description import Description, Look
-from app.recognition.method import Classifier, is_none_of_these
+from ..features.features import Features, Regions
+from .method import Classifier, is_none_of_these
 
 CLOSEST_EXAMPLES = 20
 USUAL_SHARE = 0.8  # of the examples' own regions match better than the point where the map starts to glow
@@ -16,35 +16,38 @@ LONE_USUAL_COSINE = 0.55  # that point, where one example cannot show how much i
 FULL_GLOW = 0.15  # the map is brightest at a cosine this much lower
 
 
-def unmatched_regions(classifier: Classifier, query: Description, *, moving: bool) -> np.ndarray:
+def unmatched_regions(classifier: Classifier, query: Features, *, moving: bool) -> np.ndarray:
     """(frames, rows, columns) from 0 to 1, over the subject's frames or the whole picture.
 
     A region glows when its best partner in any example is worse than those that the examples find in each other.
     """
 
-    def look_of(description: Description) -> Look | None:
-        return description.subject if moving else description.picture
+    def regions_of(features: Features) -> Regions | None:
+        return features.subject if moving else features.picture
 
-    own = look_of(query)
+    own = regions_of(query)
     assert own
     ranked = classifier.similarity([query], classifier.support)[0].nan_to_num(-torch.inf).argsort(descending=True)
     examples = (classifier.examples[index] for index in ranked.tolist())
-    looks = [look for e in examples if not is_none_of_these(e.label) and (look := look_of(e.description))]
-    if not looks:
+    region_sets = [regions for e in examples if not is_none_of_these(e.label) and (regions := regions_of(e.features))]
+    if not region_sets:
         return (own.owner >= 0).float().numpy()
-    looks = looks[:CLOSEST_EXAMPLES]
-    glow = (_distances(own, looks) - _usual_distance(looks)) / FULL_GLOW
+    region_sets = region_sets[:CLOSEST_EXAMPLES]
+    glow = (_distances(own, region_sets) - _usual_distance(region_sets)) / FULL_GLOW
     return torch.cat([glow.clamp(0, 1), torch.zeros(1)])[own.owner].numpy()  # -1, a patch with no region, takes the 0
 
 
-def _distances(look: Look, others: Sequence[Look]) -> Tensor:
+def _distances(regions: Regions, others: Sequence[Regions]) -> Tensor:
     """(regions,) one less the cosine with each region's best partner."""
-    partners = torch.cat([other.regions for other in others])
-    return 1 - (F.normalize(look.regions.float()) @ F.normalize(partners.float()).T).amax(1)
+    partners = torch.cat([other.features for other in others])
+    return 1 - (F.normalize(regions.features.float()) @ F.normalize(partners.float()).T).amax(1)
 
 
-def _usual_distance(looks: Sequence[Look]) -> float:
-    if len(looks) == 1:
+def _usual_distance(region_sets: Sequence[Regions]) -> float:
+    if len(region_sets) == 1:
         return 1 - LONE_USUAL_COSINE
-    left_out = [_distances(look, [other for other in looks if other is not look] or [look]) for look in looks]
+    left_out = [
+        _distances(regions, [other for other in region_sets if other is not regions] or [regions])
+        for regions in region_sets
+    ]
     return float(torch.cat(left_out).quantile(USUAL_SHARE))

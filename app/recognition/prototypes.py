@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import torch
 import torch.nn.functional as F
 
-from app.features.description import Description
-from app.recognition.method import Example, is_none_of_these
+from ..features.features import Features
+from .method import Example, is_none_of_these
 
 
-def prototype_labels(examples: Sequence[Example], queries: Sequence[Description]) -> list[str]:
+def prototype_labels(examples: Sequence[Example], queries: Sequence[Features]) -> list[str]:
     """For each query, the class whose mean vector has the highest cosine with it."""
     members: dict[str, list[torch.Tensor]] = {}
     for example in examples:
         if not is_none_of_these(example.label):
-            members.setdefault(example.label, []).append(example.description.pooled)
+            members.setdefault(example.label, []).append(example.features.pooled)
     prototypes = F.normalize(torch.stack([torch.stack(vectors).mean(0) for vectors in members.values()]))
     labels = list(members)
     return [labels[int((prototypes @ query.pooled).argmax())] for query in queries]

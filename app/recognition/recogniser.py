@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from app.errors import InputError
-from app.features.cache import Cache
-from app.features.describer import Describer
-from app.media.source import Item
-from app.recognition.method import Classifier, Example, Method
+from ..errors import InputError
+from ..features.cache import Cache
+from ..features.describer import Describer
+from ..features.features import Features
+from ..media.source import Item
+from .method import Classifier, Example, Method
 
 
 class Recogniser:
-    def __init__(self, method: Method, cache: Cache) -> None:
+    def __init__(self, method: Method, cache: Cache[Features]) -> None:
         self.method = method
         self.describer = Describer(method.extractor, cache)
         self.similarities = method.similarities()

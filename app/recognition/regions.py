@@ -3,27 +3,29 @@
 import torch
 from torch import Tensor
 
-from app.features.description import Look
-from app.recognition.evidence import RegionEvidence, RegionPair, place_of, region_map
-from models.matching import best_match, best_partners
+from ..features.features import Regions
+from ..networks import best_match, best_partners
+from .evidence import RegionEvidence, RegionPair, place_of, region_map
 
-LOOKS_AT_ONCE = 32
+FILES_AT_ONCE = 32
 PAIRS_SHOWN = 8
 
 
-def compare_regions(look: Look, others: list[Look]) -> Tensor:
-    regions, attention = look.regions.float()[None], look.attention[None]
-    chunks = (others[start : start + LOOKS_AT_ONCE] for start in range(0, len(others), LOOKS_AT_ONCE))
-    return torch.cat([best_match(regions, attention, *_stack(chunk))[0] for chunk in chunks])
+def compare_regions(regions: Regions, others: list[Regions]) -> Tensor:
+    features, attention = regions.features.float()[None], regions.attention[None]
+    chunks = (others[start : start + FILES_AT_ONCE] for start in range(0, len(others), FILES_AT_ONCE))
+    return torch.cat([best_match(features, attention, *_stack(chunk))[0] for chunk in chunks])
 
 
-def _stack(looks: list[Look]) -> tuple[Tensor, Tensor]:
-    return torch.stack([look.regions for look in looks]).float(), torch.stack([look.attention for look in looks])
+def _stack(region_sets: list[Regions]) -> tuple[Tensor, Tensor]:
+    return torch.stack([regions.features for regions in region_sets]).float(), torch.stack(
+        [regions.attention for regions in region_sets]
+    )
 
 
-def region_evidence(query: Look, example: Look) -> RegionEvidence:
+def region_evidence(query: Regions, example: Regions) -> RegionEvidence:
     """`compare_regions` for one pair, region by region: each side supplies half of the similarity."""
-    relation = query.regions.float() @ example.regions.float().T
+    relation = query.features.float() @ example.features.float().T
     forward, backward = best_partners(relation, query.attention), best_partners(relation.T, example.attention)
     strongest: dict[int, int] = {}  # by the example's region, so that no two lines end in one place
     for region in forward.contribution.argsort(descending=True).tolist():

@@ -5,12 +5,12 @@ from typing import Any
 
 import gradio as gr
 
-from app.errors import InputError
-from app.recognition.answers import Answerer
-from app.recognition.method import DEFAULT_SENSITIVITY
-from app.ui.store import Store
-from app.ui.uploads import Upload
-from app.ui.visitor import Visitor
+from ..errors import InputError
+from ..recognition.method import DEFAULT_SENSITIVITY
+from ..temporal.answers import Answerer
+from .store import Store
+from .uploads import Upload
+from .visitor import Visitor
 
 CALLS_AT_ONCE = 4
 

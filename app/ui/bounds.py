@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.media.limits import GIGABYTE, MAX_PAGE_CLASSES, MAX_PAGE_EXAMPLES, MAX_UPLOAD_BYTES
+from ..media.limits import GIGABYTE, MAX_PAGE_CLASSES, MAX_PAGE_EXAMPLES, MAX_UPLOAD_BYTES
 
 HOUR = 3600
 

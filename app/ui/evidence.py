@@ -7,13 +7,13 @@ return panel.show(visitor, Query.of(source, visitor.describe(source)))
 
 from dataclasses import dataclass
 
-from app.errors import InputError
-from app.plots.comparison import Comparison, Query
-from app.recognition.method import Classifier
-from app.ui.example_set import key_of
-from app.ui.page import Page
-from app.ui.surface import Action, render, surface
-from app.ui.visitor import Visitor
+from ..errors import InputError
+from ..plots.explanation import Comparison, Query
+from ..recognition.method import Classifier
+from .example_set import key_of
+from .page import Page
+from .panels import Action, html_panel, render
+from .visitor import Visitor
 
 
 class Shown(dict[str, Comparison]):
@@ -29,20 +29,20 @@ class Choice:
 
 class EvidencePanel:
     def __init__(self, page: Page, name: str) -> None:
-        self.name, self.view = name, surface(name)
+        self.name, self.view = name, html_panel(name)
         handlers = {"label": self._pick_label, "rival": self.why_not, "example": self._pick_example}
         page.on_action(self.view, handlers, [self.view])
 
     def show(self, visitor: Visitor, query: Query, classifier: Classifier | None = None) -> str:
         """The HTML for `view`: the best class against the next. The classifier is the visitor's unless given."""
         classifier = classifier or visitor.classifier()
-        (prediction,) = classifier.predict([query.description], sensitivity=visitor.sensitivity)
+        (prediction,) = classifier.predict([query.features], sensitivity=visitor.sensitivity)
         old = visitor.state(Shown).get(self.name)
-        asked = classifier, query.name, query.description, prediction.unknown
-        if old and (old.classifier, old.query.name, old.query.description, old.unknown) == asked:
+        asked = classifier, query.name, query.features, prediction.unknown
+        if old and (old.classifier, old.query.name, old.query.features, old.unknown) == asked:
             return self._draw(visitor, old)
         runners_up = list(prediction.probabilities)[1:]
-        example = classifier.closest(query.description, prediction.label)
+        example = classifier.closest(query.features, prediction.label)
         rival = runners_up[0] if runners_up else None
         return self._draw(visitor, Comparison(classifier, query, example, prediction.label, rival, prediction.unknown))
 
@@ -66,7 +66,7 @@ class EvidencePanel:
         return self._draw(visitor, Comparison(old.classifier, old.query, example, old.label, old.rival, old.unknown))
 
     def _compare(self, visitor: Visitor, old: Comparison, label: str, rival: str | None, *, shown: str) -> str:
-        example = old.classifier.closest(old.query.description, shown)
+        example = old.classifier.closest(old.query.features, shown)
         return self._draw(visitor, Comparison(old.classifier, old.query, example, label, rival, old.unknown))
 
     def _current(self, visitor: Visitor) -> Comparison:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from app.errors import InputError
-from app.media.limits import MAX_NAME_CHARACTERS
-from app.media.names import class_key, clean_class_name, one_line
-from app.media.source import Item, Source
-from app.recognition.method import is_none_of_these
+from ..errors import InputError
+from ..media.limits import MAX_NAME_CHARACTERS
+from ..media.names import class_key, clean_class_name, one_line
+from ..media.source import Item, Source
+from ..recognition.method import is_none_of_these
 
 FIRST_CLASSES = ("Class 1", "Class 2")
 

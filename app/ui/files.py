@@ -16,18 +16,18 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from app.errors import InputError
-from app.media.archive import is_zip, open_zip
-from app.media.atomic import atomic_write
-from app.media.collection import Collection, collection_from_entries, read_collection
-from app.media.entries import shown_name
-from app.media.failures import writing
-from app.media.preview import thumbnail, write_preview
-from app.media.reader import open_footage
-from app.media.source import Source, content_hash
-from app.ui.bounds import Bounds
-from app.ui.example_set import key_of
-from app.ui.uploads import Upload
+from ..collections.archive import is_zip, open_zip
+from ..collections.entries import shown_name
+from ..collections.reading import Collection, collection_from_entries, read_collection
+from ..errors import InputError
+from ..media.atomic import atomic_write
+from ..media.failures import writing
+from ..media.preview import thumbnail, write_preview
+from ..media.reader import open_footage
+from ..media.source import Source, content_hash
+from .bounds import Bounds
+from .example_set import key_of
+from .uploads import Upload
 
 THUMBNAIL_SIDE = 128
 PREVIEWS_KEPT = 12

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.ui.store import Store
+from .store import Store
 
 API = "/gradio_api/"
 MAX_EVENT_BYTES = 16_000_000  # a webcam frame travels inside its event

@@ -3,14 +3,14 @@
 import threading
 from functools import partial
 
-from app.errors import InputError
-from app.features.description import Description
-from app.media.source import Source
-from app.recognition.answers import Answerer
-from app.recognition.method import Classifier, Example
-from app.recognition.recogniser import Recogniser
-from app.ui.example_set import ExampleSet
-from app.ui.messages import tracked, working
+from ..errors import InputError
+from ..features.features import Features
+from ..media.source import Source
+from ..recognition.method import Classifier, Example
+from ..recognition.recogniser import Recogniser
+from ..temporal.answers import Answerer
+from .example_set import ExampleSet
+from .messages import tracked, working
 
 COMPARED_AT_ONCE = 100  # examples between two signs of progress
 
@@ -21,7 +21,7 @@ class Learner:
         self.answerer = Answerer(
             recogniser.describer, remember=1, on_progress=partial(working, "Finding the best stretch")
         )
-        self._described: dict[Source, Description] = {}
+        self._described: dict[Source, Features] = {}
         self._fitted: tuple[object, Classifier] | None = None
         self._lock = threading.Lock()
 
@@ -38,10 +38,10 @@ class Learner:
         known = {source: self._described[source] for source in sources if source in self._described}
         new = [source for source in sources if source not in known]
         described = tracked(self.recogniser.describer.describe(new), len(new), "Learning") if new else ()
-        for source, description in zip(new, described, strict=True):
-            if isinstance(description, InputError):
-                raise description
-            known[source] = description
+        for source, features in zip(new, described, strict=True):
+            if isinstance(features, InputError):
+                raise features
+            known[source] = features
         self._described = known
         support = [Example(item, known[item.source]) for item in examples.items]
 

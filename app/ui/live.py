@@ -13,17 +13,17 @@ import gradio as gr
 import numpy as np
 from PIL import Image
 
-from app.errors import InputError
-from app.media.failures import reading
-from app.plots.comparison import Query
-from app.recognition.live import MAX_FRAMES, RecentFrames, live_window_seconds
-from app.recognition.method import Prediction
-from app.recognition.watching import judge_window
-from app.ui.evidence import EvidencePanel
-from app.ui.page import Page, Updates
-from app.ui.surface import Action, render, surface
-from app.ui.teaching import colours
-from app.ui.visitor import Visitor
+from ..errors import InputError
+from ..media.failures import reading
+from ..plots.explanation import Query
+from ..recognition.method import Prediction
+from ..temporal.live import MAX_FRAMES, RecentFrames, live_window_seconds
+from ..temporal.watching import judge_window
+from .evidence import EvidencePanel
+from .page import Page, Updates
+from .panels import Action, html_panel, render
+from .teaching import colours
+from .visitor import Visitor
 
 TITLE = "Live"
 CAMERA = "The camera"
@@ -48,7 +48,7 @@ def build(page: Page) -> None:
             js_on_load=attach,
             apply_default_css=False,
         )
-        view = surface("live-answer")
+        view = html_panel("live-answer")
     evidence = EvidencePanel(page, "live-evidence")
 
     def explain(visitor: Visitor, action: Action) -> Updates:
@@ -86,9 +86,9 @@ def _predict(visitor: Visitor, sent: object) -> Prediction | None:
         footage = feed.frames.footage(live_window_seconds(classifier))
         if footage is None:
             return None
-        (description,) = visitor.recogniser.describer.describe_footage([footage])
-        feed.last = Query(CAMERA, footage, description)
-    return judge_window(classifier, description, sensitivity=visitor.sensitivity)
+        (features,) = visitor.recogniser.describer.describe_footage([footage])
+        feed.last = Query(CAMERA, footage, features)
+    return judge_window(classifier, features, sensitivity=visitor.sensitivity)
 
 
 def _decoded(jpeg: str) -> np.ndarray:

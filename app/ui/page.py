@@ -3,9 +3,9 @@
 A tab is a module with a `TITLE` and a `build(page)` that lays out components, and a line in `shell.TABS`:
 
     def build(page: Page) -> None:
-        count, view = gr.Slider(1, 9), surface("mine")
+        count, view = gr.Slider(1, 9), html_panel("mine")
         page.on(count.release, recount, [count], [view])            # recount(visitor, count)
-        page.on_action(view, {"export": export}, [view])            # export(visitor, action): see `surface`
+        page.on_action(view, {"export": export}, [view])            # export(visitor, action): see `html_panel`
         page.on_refresh(draw, [view])                               # draw(visitor)
 
 A handler takes its `Visitor` first, and otherwise is as Gradio has it: it may be a generator, take `gr.SelectData`,
@@ -26,12 +26,12 @@ import gradio as gr
 from gradio.components import Component
 from gradio.events import Dependency
 
-from app.errors import InputError
-from app.ui.files import url_of
-from app.ui.messages import warn
-from app.ui.store import Store
-from app.ui.surface import Action
-from app.ui.visitor import Visitor
+from ..errors import InputError
+from .files import url_of
+from .messages import warn
+from .panels import Action
+from .store import Store
+from .visitor import Visitor
 
 Handler = Callable[..., Any]
 ActionHandler = Callable[[Visitor, Action], Any]
@@ -89,9 +89,9 @@ class Page:
         )
 
     def on_action(
-        self, surface: gr.HTML, handlers: Mapping[str, ActionHandler], outputs: Sequence[Component] = ()
+        self, html_panel: gr.HTML, handlers: Mapping[str, ActionHandler], outputs: Sequence[Component] = ()
     ) -> Dependency:
-        """Call `handlers[name](visitor, action)` for the controls in a surface's markup."""
+        """Call `handlers[name](visitor, action)` for the controls in a html_panel's markup."""
 
         def act(visitor: Visitor, event: gr.EventData) -> Iterator[Any]:
             action = Action(event._data if isinstance(event._data, dict) else {})
@@ -103,7 +103,7 @@ class Page:
                 visitor.touch()  # so that the control goes back to what the server has
                 raise
 
-        return self.on(surface.submit, act, outputs=outputs, trigger_mode="multiple")
+        return self.on(html_panel.submit, act, outputs=outputs, trigger_mode="multiple")
 
     def on_refresh(self, handler: Handler, outputs: Sequence[Component]) -> Dependency:
         """Call `handler(visitor)` when this tab comes into view, and when the examples or settings change under it."""

@@ -14,15 +14,15 @@ from starlette.middleware import Middleware
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from app.errors import InputError
-from app.features.describer import Describer
-from app.plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES, inline
-from app.ui.bounds import Bounds
-from app.ui.guard import Guard
-from app.ui.shelf import Shelf
-from app.ui.shell import build_page
-from app.ui.store import Store
-from app.ui.worked import worked_examples
+from ..errors import InputError
+from ..features.describer import Describer
+from ..plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES, inline
+from .bounds import Bounds
+from .guard import Guard
+from .shelf import Shelf
+from .shell import build_page
+from .store import Store
+from .worked import worked_examples
 
 STATIC = Path(__file__).parent / "static"
 THREADS = 128  # many times what one visitor may have running

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from app.errors import InputError
-from app.recognition.loading import QUALITIES
-from app.ui.page import Page
-from app.ui.shelf import DEFAULT_MODEL
-from app.ui.surface import Action, render, surface
-from app.ui.visitor import Visitor
+from ..errors import InputError
+from ..registry import QUALITIES
+from .page import Page
+from .panels import Action, html_panel, render
+from .shelf import DEFAULT_MODEL
+from .visitor import Visitor
 
 
 def build(page: Page) -> None:
-    view = surface("settings")
+    view = html_panel("settings")
     page.on_refresh(draw, [view])
     page.on_action(view, {"model": pick_model, "quality": pick_quality, "sensitivity": set_sensitivity})
 

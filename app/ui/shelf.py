@@ -4,12 +4,12 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from app.features.cache import Cache, default_folder
-from app.features.describer import Encode
-from app.features.description import Description
-from app.recognition.loading import QUALITIES, ModelChoice, load_method, shipped_models
-from app.recognition.method import Method
-from app.ui.messages import working
+from ..features.cache import Cache, default_folder
+from ..features.describer import Encode
+from ..features.features import Features
+from ..recognition.method import Method
+from ..registry import QUALITIES, ModelChoice, load_method, shipped_models
+from .messages import working
 
 DEFAULT_MODEL = ModelChoice().model
 VISITOR_CACHE_ENTRIES = 24  # besides the examples
@@ -22,14 +22,14 @@ class Offer:
     about: str
 
 
-class PrivateCache(Cache):
+class PrivateCache(Cache[Features]):
     """One visitor's descriptions, in memory only. It can also read those of the app's own worked examples."""
 
-    def __init__(self, worked_examples: Cache) -> None:
-        super().__init__(None, memory_entries=VISITOR_CACHE_ENTRIES)
+    def __init__(self, worked_examples: Cache[Features]) -> None:
+        super().__init__(Features, None, memory_entries=VISITOR_CACHE_ENTRIES)
         self._worked_examples = worked_examples
 
-    def get(self, key: str) -> Description | None:
+    def get(self, key: str) -> Features | None:
         return super().get(key) or self._worked_examples.get(key)
 
 
@@ -39,7 +39,7 @@ class Shelf:
     ) -> None:
         """`on_device` wraps the one step that needs the device, for hosts that lend it call by call."""
         self.usual, self.hosted, self._on_device = usual, hosted, on_device
-        self.cache = Cache(default_folder() / "worked-examples" if hosted else default_folder())
+        self.cache = Cache(Features, default_folder() / "worked-examples" if hosted else default_folder())
         self._methods: dict[ModelChoice, Method] = {}
         self._loaded: set[ModelChoice] = set()
         self._lock = threading.Lock()

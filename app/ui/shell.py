@@ -2,11 +2,11 @@
 
 import gradio as gr
 
-from app.ui import api, explore, find, live, recognise, settings, sort
-from app.ui.page import Page
-from app.ui.store import Store
-from app.ui.surface import Action, render, surface
-from app.ui.visitor import Visitor
+from . import api, explore, find, live, recognise, settings, sort
+from .page import Page
+from .panels import Action, html_panel, render
+from .store import Store
+from .visitor import Visitor
 
 TABS = [
     recognise,
@@ -22,7 +22,7 @@ def build_page(store: Store) -> gr.Blocks:
     with gr.Blocks(title="Few-Shot Lens", analytics_enabled=False, fill_width=True) as blocks:
         page = Page(blocks, store, [tab.TITLE for tab in TABS])
         with gr.Row(elem_id="masthead"):
-            surface("brand", render("brand.html"))
+            html_panel("brand", render("brand.html"))
             settings.build(page)
         with gr.Tabs(elem_id="tabs"):
             for tab in TABS:
@@ -35,7 +35,7 @@ def build_page(store: Store) -> gr.Blocks:
 
 def _build_foot(page: Page) -> None:
     hours = page.store.bounds.idle_seconds / 3600
-    foot = surface("foot", render("foot.html", hours=hours, hosted=page.store.bounds.hosted))
+    foot = html_panel("foot", render("foot.html", hours=hours, hosted=page.store.bounds.hosted))
 
     def clear(visitor: Visitor, action: Action) -> None:
         page.store.forget(visitor)

@@ -8,27 +8,27 @@ from pathlib import Path
 
 import gradio as gr
 
-from app.errors import InputError
-from app.features.description import Description
-from app.media.collection import list_queries
-from app.media.entries import is_document, without_junk
-from app.media.preview import thumbnail
-from app.media.source import Source
-from app.plots.comparison import Query
-from app.plots.pictures import data_url
-from app.recognition.answers import Answer, Answerer
-from app.recognition.method import Classifier
-from app.recognition.sorting import Layout, Placing, grouped, write_table, write_zip
-from app.ui.evidence import EvidencePanel
-from app.ui.example_set import key_of
-from app.ui.files import url_of
-from app.ui.jobs import Job
-from app.ui.messages import counted, tracked, warn, working
-from app.ui.page import ActionHandler, Download, Page, Updates
-from app.ui.surface import Action, render, surface
-from app.ui.teaching import colours, teach, teachable
-from app.ui.uploads import Upload
-from app.ui.visitor import Visitor
+from ..collections.entries import is_document, without_junk
+from ..collections.reading import list_queries
+from ..errors import InputError
+from ..features.features import Features
+from ..media.preview import thumbnail
+from ..media.source import Source
+from ..plots.explanation import Query
+from ..plots.pictures import data_url
+from ..recognition.method import Classifier
+from ..sorting import Placing, SortedFolders, grouped, write_table, write_zip
+from ..temporal.answers import Answer, Answerer
+from .evidence import EvidencePanel
+from .example_set import key_of
+from .files import url_of
+from .jobs import Job
+from .messages import counted, tracked, warn, working
+from .page import ActionHandler, Download, Page, Updates
+from .panels import Action, html_panel, render
+from .teaching import colours, teach, teachable
+from .uploads import Upload
+from .visitor import Visitor
 
 TITLE = "Sort a folder"
 FILES_A_PAGE = 16  # of each class
@@ -46,11 +46,11 @@ class Sorting:
 
 
 @dataclass
-class Tray:
+class SortState:
     sources: list[Source] = field(default_factory=list)
     sorting: Sorting | None = None
     chosen: Placing | None = None
-    described: set[Description] = field(default_factory=set)  # the cache keeps whatever is in use
+    described: set[Features] = field(default_factory=set)  # the cache keeps whatever is in use
 
 
 def build(page: Page) -> None:
@@ -73,13 +73,13 @@ def build(page: Page) -> None:
 
 class SortTab:
     def __init__(self, page: Page) -> None:
-        self.board = surface("sort-board")
+        self.board = html_panel("sort-board")
         with gr.Row(elem_classes="chosen-and-why"):
-            self.chosen, self.evidence = surface("sort-chosen"), EvidencePanel(page, "sort-evidence")
+            self.chosen, self.evidence = html_panel("sort-chosen"), EvidencePanel(page, "sort-evidence")
 
     def draw(self, visitor: Visitor) -> Iterator[Updates]:
-        tray = visitor.state(Tray)
-        if 0 < len(tray.sources) <= FEW_FILES and visitor.examples.can_answer and _is_outdated(visitor):
+        state = visitor.state(SortState)
+        if 0 < len(state.sources) <= FEW_FILES and visitor.examples.can_answer and _is_outdated(visitor):
             yield from self.sort(visitor)
         else:
             yield {self.board: _board(visitor), **self._chosen(visitor)}
@@ -91,20 +91,20 @@ class SortTab:
             sources = _take(visitor, action.uploads, folder)
             _stop(visitor)
             kept = Path(shutil.move(folder, visitor.files.scratch("sorting")))
-        tray = visitor.state(Tray)
-        tray.sources = [replace(source, path=kept / source.path.relative_to(folder)) for source in sources]
-        tray.sorting, tray.chosen, tray.described = None, None, set()
+        state = visitor.state(SortState)
+        state.sources = [replace(source, path=kept / source.path.relative_to(folder)) for source in sources]
+        state.sorting, state.chosen, state.described = None, None, set()
         yield from self.sort(visitor) if visitor.examples.can_answer else self.draw(visitor)
 
     def sort(self, visitor: Visitor) -> Iterator[Updates]:
-        tray = visitor.state(Tray)
-        if not tray.sources:
+        state = visitor.state(SortState)
+        if not state.sources:
             raise InputError("There are no files to sort yet.")
-        sorting = Sorting(visitor.classifier(), Job(len(tray.sources)))
+        sorting = Sorting(visitor.classifier(), Job(len(state.sources)))
         _stop(visitor)
-        tray.sorting, tray.chosen = sorting, None
+        state.sorting, state.chosen = sorting, None
         yield self._chosen(visitor)
-        for _ in sorting.job.follow(_steps(visitor, tray, sorting)):
+        for _ in sorting.job.follow(_steps(visitor, state, sorting)):
             yield {self.board: _board(visitor)}
 
     def cancel(self, visitor: Visitor, action: Action) -> Updates:
@@ -118,13 +118,13 @@ class SortTab:
 
     def choose(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
         chosen = (placing for placing in _sorting(visitor).placings if key_of(placing.source) == action.text("value"))
-        visitor.state(Tray).chosen = next(chosen, None)
+        visitor.state(SortState).chosen = next(chosen, None)
         yield {self.board: _board(visitor)}
         working("Looking closer")
         yield self._chosen(visitor)
 
     def _chosen(self, visitor: Visitor) -> Updates:
-        chosen = visitor.state(Tray).chosen
+        chosen = visitor.state(SortState).chosen
         if not (chosen and visitor.examples.can_answer):
             return {self.chosen: "", self.evidence.view: self.evidence.clear(visitor)}
         query, placing = Query.of(chosen.source, visitor.describe(chosen.source)), _now(visitor, chosen)
@@ -133,7 +133,7 @@ class SortTab:
             name=query.name + (", best at {:.1f}–{:.1f} s".format(*chosen.stretch) if chosen.stretch else ""),
             label=placing.group,
             probability=None if placing.unknown else placing.probability,
-            clip=url_of(visitor.files.preview(chosen.source)) if query.description.is_clip else "",
+            clip=url_of(visitor.files.preview(chosen.source)) if query.features.is_clip else "",
             picture=data_url(thumbnail(query.footage, PICTURE_SIDE)),
             teachable=teachable(visitor),
         )
@@ -152,18 +152,18 @@ def _take(visitor: Visitor, uploads: list[Upload], folder: Path) -> list[Source]
     return sources
 
 
-def _steps(visitor: Visitor, tray: Tray, sorting: Sorting) -> Generator[float, None, None]:
-    sources, described = tray.sources, set()
+def _steps(visitor: Visitor, state: SortState, sorting: Sorting) -> Generator[float, None, None]:
+    sources, described = state.sources, set()
     results = Answerer(visitor.recogniser.describer).answer_files(sorting.classifier, sources)
     for done, result in enumerate(results, 1):
         if isinstance(result, Answer):
             sorting.placings.append(Placing.of(result))
             if len(sources) <= FEW_FILES:
-                described.add(result.description)
+                described.add(result.features)
         else:
             sorting.problems.append(str(result))
         yield done
-    tray.described = described
+    state.described = described
 
 
 def _now(visitor: Visitor, placing: Placing) -> Placing:
@@ -180,11 +180,11 @@ def _groups(visitor: Visitor) -> dict[str, list[Placing]]:
 
 
 def _board(visitor: Visitor) -> str:
-    tray = visitor.state(Tray)
+    state = visitor.state(SortState)
     return render(
         "sort.html",
-        tray=tray,
-        groups=_groups(visitor) if tray.sorting else {},
+        state=state,
+        groups=_groups(visitor) if state.sorting else {},
         can_answer=visitor.examples.can_answer,
         outdated=_is_outdated(visitor),
         per_page=FILES_A_PAGE,
@@ -197,7 +197,7 @@ def _board(visitor: Visitor) -> str:
 
 
 def teach_chosen(visitor: Visitor, action: Action) -> None:
-    if (chosen := visitor.state(Tray).chosen) is None:
+    if (chosen := visitor.state(SortState).chosen) is None:
         raise InputError("Choose a file first.")
     teach(visitor, chosen.source, action.text("value"))
 
@@ -212,21 +212,21 @@ def export_zip(visitor: Visitor, action: Action) -> Download:
     placings = _placings(visitor)
     visitor.files.check_room(sum(placing.source.path.stat().st_size for placing in placings))
     path = visitor.files.download("sorted.zip")
-    write_zip(path, Layout(_sorting(visitor).classifier.classes), tracked(placings, len(placings), "Packing"))
+    write_zip(path, SortedFolders(_sorting(visitor).classifier.classes), tracked(placings, len(placings), "Packing"))
     return Download(path)
 
 
 def _is_outdated(visitor: Visitor) -> bool:
-    sorting = visitor.state(Tray).sorting
+    sorting = visitor.state(SortState).sorting
     return not (sorting and visitor.examples.can_answer and sorting.classifier is visitor.classifier())
 
 
 def _stop(visitor: Visitor) -> None:
-    if sorting := visitor.state(Tray).sorting:
+    if sorting := visitor.state(SortState).sorting:
         sorting.job.running = False
 
 
 def _sorting(visitor: Visitor) -> Sorting:
-    if (sorting := visitor.state(Tray).sorting) is None:
+    if (sorting := visitor.state(SortState).sorting) is None:
         raise InputError("Nothing has been sorted yet.")
     return sorting

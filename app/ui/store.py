@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from secrets import token_hex
 
-from app.errors import InputError
-from app.ui.bounds import Bounds
-from app.ui.files import bytes_under
-from app.ui.shelf import Shelf
-from app.ui.visitor import Visitor
+from ..errors import InputError
+from .bounds import Bounds
+from .files import bytes_under
+from .shelf import Shelf
+from .visitor import Visitor
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
 SWEEP_SECONDS = 15

@@ -1,11 +1,11 @@
 """What the tabs that put the examples to work share: the classes' colours, and adding a file to one of them."""
 
-from app.media.source import Item, Source
-from app.plots.style import class_colour
-from app.recognition.method import NONE_OF_THESE, is_none_of_these
-from app.ui.example_set import ExampleSet
-from app.ui.messages import inform, warn
-from app.ui.visitor import Visitor
+from ..media.source import Item, Source
+from ..plots.style import class_colour
+from ..recognition.method import NONE_OF_THESE, is_none_of_these
+from .example_set import ExampleSet
+from .messages import inform, warn
+from .visitor import Visitor
 
 
 def colours(visitor: Visitor) -> dict[str, str]:

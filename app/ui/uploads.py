@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gradio.utils import get_upload_folder
 
-from app.errors import InputError
-from app.media.failures import writing
+from ..errors import InputError
+from ..media.failures import writing
 
 MAX_PATH_CHARACTERS = 1000
 PRIVATE_NAME = re.compile(r"[0-9a-f]{32}")  # what page.js calls each file that it sends

@@ -21,19 +21,19 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, TypeVar
 
-from app.errors import InputError
-from app.features.description import Description
-from app.media.source import Item, Source
-from app.recognition.answers import Answer
-from app.recognition.loading import ModelChoice
-from app.recognition.method import DEFAULT_SENSITIVITY, Classifier
-from app.recognition.recogniser import Recogniser
-from app.ui.bounds import Bounds
-from app.ui.example_set import ExampleSet
-from app.ui.files import Files
-from app.ui.learner import Learner
-from app.ui.messages import counted, tracked
-from app.ui.shelf import Shelf
+from ..errors import InputError
+from ..features.features import Features
+from ..media.source import Item, Source
+from ..recognition.method import DEFAULT_SENSITIVITY, Classifier
+from ..recognition.recogniser import Recogniser
+from ..registry import ModelChoice
+from ..temporal.answers import Answer
+from .bounds import Bounds
+from .example_set import ExampleSet
+from .files import Files
+from .learner import Learner
+from .messages import counted, tracked
+from .shelf import Shelf
 
 T = TypeVar("T")
 Edit = Callable[[ExampleSet], ExampleSet]
@@ -67,7 +67,7 @@ class Visitor:
         """The same object until the examples change. Its `examples` are in the order of `self.examples.items`."""
         return self._learner(choice or self.choice).classifier(self.examples)
 
-    def describe(self, source: Source, choice: ModelChoice | None = None) -> Description:
+    def describe(self, source: Source, choice: ModelChoice | None = None) -> Features:
         self.shelf.load(choice or self.choice)
         return self._learner(choice or self.choice).recogniser.describer.describe_one(source)
 
@@ -188,12 +188,12 @@ class Visitor:
             if len(members) > limit:
                 raise InputError(f"That would make {len(members):,} {name}, and this page takes up to {limit:,}.")
 
-    def _read(self, items: Sequence[Item], beside: ExampleSet) -> tuple[dict[Item, Description], list[str]]:
-        """The items that can be read and are new. A cache gives one Description for equal files, which finds twins."""
+    def _read(self, items: Sequence[Item], beside: ExampleSet) -> tuple[dict[Item, Features], list[str]]:
+        """The items that can be read and are new. A cache gives one Features for equal files, which finds twins."""
         self.shelf.load(self.choice)
         staying = set(beside.items)
         known = self.classifier().examples if staying and self.examples.can_answer else []
-        twins = {example.description: example.item for example in known if example.item in staying}
+        twins = {example.features: example.item for example in known if example.item in staying}
         results = self.recogniser.describer.describe(item.source for item in items)
         described, problems = {}, []
         for item, result in zip(items, tracked(results, len(items), "Reading the examples"), strict=True):

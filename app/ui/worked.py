@@ -5,12 +5,12 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.media.preview import thumbnail
-from app.media.reader import open_footage
-from app.media.source import Item, Source
-from app.plots.pictures import data_url
+from ..media.preview import thumbnail
+from ..media.reader import open_footage
+from ..media.source import Item, Source
+from ..plots.pictures import data_url
+from ..tree import ASSETS
 
-ASSETS = Path(__file__).parents[2] / "assets"
 COVER_SIDE = 128
 
 

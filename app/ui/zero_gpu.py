@@ -5,7 +5,7 @@ import os
 import pickle
 from collections.abc import Callable
 
-from app.features.describer import Encode
+from ..features.describer import Encode
 
 CALL_SECONDS = 20  # a visitor needs this much quota left to start a call; most of it is for starting CUDA
 

@@ -8,9 +8,9 @@ import torch
 
 from app.analysis.audits import audit
 from app.analysis.duplicates import ACROSS, LEAK, WITHIN, find_duplicates
+from app.analysis.fingerprints import Fingerprints
 from app.analysis.labels import confused_pairs, outliers, suspect_labels
 from app.analysis.shortcut import find_shortcut
-from app.analysis.sketches import Sketches
 from app.analysis.sweeps import mislabelled
 from app.media.source import Item
 from tests.support.media import moving_scene, read_all, write_clip, write_image
@@ -53,7 +53,7 @@ def test_one_class_under_two_names_is_a_confused_pair():
 
 def test_the_worked_leaves_raise_no_alarm():
     leaves = described(items(*sorted((ASSETS / "leaves" / "examples").glob("*/*.jpg"))))
-    assert audit(study_of(leaves), Sketches()).count == 0
+    assert audit(study_of(leaves), Fingerprints()).count == 0
 
 
 def test_resized_and_reencoded_images_are_duplicates(tmp_path):
@@ -63,7 +63,7 @@ def test_resized_and_reencoded_images_are_duplicates(tmp_path):
 
     originals = items(*(leaf(label, number) for label in ("oak", "maple", "birch") for number in (1, 2, 3)))
     examples = described([*originals, copy("oak", "oak"), copy("maple", "birch")])
-    found = find_duplicates(study_of(examples, described([copy("birch", "birch")])), Sketches())
+    found = find_duplicates(study_of(examples, described([copy("birch", "birch")])), Fingerprints())
     assert [(pair.first.name, pair.second.name, pair.kind) for pair in found] == [
         ("oak-1.jpg", "oak.webp", WITHIN),
         ("maple-1.jpg", "maple.webp", ACROSS),
@@ -75,7 +75,7 @@ def test_resized_and_reencoded_images_are_duplicates(tmp_path):
 def test_a_slight_crop_is_a_near_duplicate(tmp_path):
     crop = write_image(tmp_path / "oak" / "crop.png", read_all(leaf("oak"), rectangle=(0.03, 0.03, 0.97, 0.97))[0])
     leaves = items(*(leaf(label, number) for label in ("oak", "maple", "birch") for number in (1, 2, 3)), crop)
-    found = find_duplicates(study_of(described(leaves)), Sketches())
+    found = find_duplicates(study_of(described(leaves)), Fingerprints())
     assert [(pair.first.name, pair.second.name) for pair in found] == [("oak-1.jpg", "crop.png")]
 
 
@@ -85,7 +85,7 @@ def test_a_clip_is_a_copy_at_another_size_and_rate_but_not_when_reversed(tmp_pat
     small = (cv2.resize(frame, (120, 90), interpolation=cv2.INTER_AREA) for frame in frames[::2])
     copy = write_clip(tmp_path / "on" / "b.avi", small, 12, codec="mpeg4")
     backwards = write_clip(tmp_path / "back" / "c.mp4", frames[::-1], 24)
-    found = find_duplicates(study_of(described(items(forwards, copy, backwards))), Sketches())
+    found = find_duplicates(study_of(described(items(forwards, copy, backwards))), Fingerprints())
     assert [(pair.first.name, pair.second.name) for pair in found if pair.copy] == [("a.mp4", "b.avi")]
 
 
@@ -93,11 +93,11 @@ def test_a_clip_is_a_copy_at_another_size_and_rate_but_not_when_reversed(tmp_pat
 def test_the_shortcut_is_found_only_where_scenes_go_with_classes(by_class):
     rng = np.random.default_rng(0)
     scenes = rng.integers(0, 200, (3, 8, 8, 3))
-    examples = [replace(e, description=replace(e.description, duration_seconds=1.0)) for e in clusters(3, 6)]
+    examples = [replace(e, features=replace(e.features, duration_seconds=1.0)) for e in clusters(3, 6)]
     pictures = {}
     for number, example in enumerate(examples):
         picture = scenes[number // 6 if by_class else number % 3] + rng.integers(0, 40, (8, 8, 3))
         picture[3:5, 3:5] = 100 * (number // 6)  # the subject always tells the class
         pictures[example.item.source] = picture.astype(np.uint8).repeat(8, 0).repeat(8, 1)
-    shortcut = find_shortcut(examples, Sketches(pictures.__getitem__))
+    shortcut = find_shortcut(examples, Fingerprints(pictures.__getitem__))
     assert (shortcut and shortcut.accuracy) == (1.0 if by_class else None)

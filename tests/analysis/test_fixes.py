@@ -6,8 +6,8 @@ from app.errors import InputError
 from app.ui import explore
 from app.ui.example_set import key_of
 from app.ui.explore import fixes, stress
-from app.ui.explore.state import exhibit_of, findings_of
-from app.ui.surface import Action
+from app.ui.explore.state import findings_of, view_of
+from app.ui.panels import Action
 from tests.support.worked import items, leaf, zipped
 
 CLASSES = ("oak", "maple", "ginkgo")
@@ -81,7 +81,7 @@ def test_names_stay_text_in_every_view(tested):
     pages = [act(tested, "open", "maple-1.jpg"), *(trial.card for trial in stress.draw(tested))]
     for view in ("mistakes", "audits", "figures", "map", "sweeps"):
         act(tested, "view", value=view)
-        pages += explore.draw_view(tested, exhibit_of(tested))
+        pages += explore.draw_view(tested, view_of(tested))
     pages.append(act(tested, "report").path.read_text(encoding="utf-8"))
     assert "&lt;img src=x" in pages[0] and not any(MARKUP in page for page in pages)
 

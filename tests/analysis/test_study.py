@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 
 from app.analysis.growth import Point, growth_curve, would_more_help
-from app.analysis.layout import lay_out
+from app.analysis.likeness_map import lay_out
 from app.analysis.scores import Estimate, score
 from app.analysis.study import left_out_prototype_labels
 from app.analysis.sweeps import mislabelled, sweep
@@ -41,7 +41,7 @@ def test_precision_and_recall_agree_with_scikit_learn():
 
 def test_prototypes_are_left_out_too():
     examples = clusters(4, 3, spread=0.6)[2:]
-    slowly = [prototype_labels([e for e in examples if e != one], [one.description])[0] for one in examples]
+    slowly = [prototype_labels([e for e in examples if e != one], [one.features])[0] for one in examples]
     assert left_out_prototype_labels(examples) == slowly
 
 
@@ -74,7 +74,7 @@ def test_accuracy_grows_with_examples_and_ends_at_the_headline():
 def test_the_map_keeps_classes_together(classes, size):
     study = study_of(clusters(classes, size), clusters(classes, 1, seed=1))
     layout = lay_out(study)
-    places = np.array([layout[item.description] for item in study.items])
+    places = np.array([layout[item.features] for item in study.items])
     distances = np.linalg.norm(places[:, None] - places, axis=2) + 9 * np.eye(len(places))
     assert [study.items[index].label for index in distances.argmin(1)] == [item.label for item in study.items]
 

@@ -3,7 +3,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from app.media.collection import read_collection
+from app.collections.reading import read_collection
 from app.media.reader import open_footage
 from app.plots.pictures import frames_at
 from tests.support.browser import ask, card, choose, load_worked_example, teach, toast, visiting

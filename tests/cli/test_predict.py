@@ -10,7 +10,7 @@ import pytest
 
 from app.cli import main
 from app.media.source import Source
-from app.recognition.sorting import Layout, Placing, grouped
+from app.sorting import Placing, SortedFolders, grouped
 from tests.support.media import write_image
 from tests.support.worked import ASSETS, leaf
 
@@ -132,7 +132,7 @@ def test_outputs_never_land_on_inputs(predict, inbox, option, place):
 
 def test_any_class_name_gets_a_folder_of_its_own():
     labels = ["a/b", "a:b", "..", "CON"]
-    layout = Layout(labels)
+    layout = SortedFolders(labels)
     places = [next(layout.places(Placing(Source(MAPLE, "x/y.jpg"), label, 1, 1, False, None))) for label in labels]
     assert places == ["a_b/y.jpg", "a_b (2)/y.jpg", "unnamed/y.jpg", "_CON/y.jpg"]
 

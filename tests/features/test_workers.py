@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from app.errors import InputError
-from app.features.glimpses import glimpse
-from app.features.workers import CORES, glimpse_elsewhere
+from app.features.model_inputs import model_inputs
+from app.features.workers import CORES, model_inputs_elsewhere
 from app.media.reader import open_footage
 from app.media.source import Source
 from benchmarks.serving import ROOT
@@ -16,7 +16,7 @@ from tests.support.worked import action, leaf
 
 def test_a_worker_sees_what_this_process_does():
     source = Source(action("wave"), "wave", trim=(0.2, 2.0))
-    here, there = glimpse(open_footage(source)), glimpse_elsewhere(source)
+    here, there = model_inputs(open_footage(source)), model_inputs_elsewhere(source)
     assert there.movement.flow == pytest.approx(here.movement.flow, abs=1e-4)
     assert (there.picture.pixels == here.picture.pixels).all()
 
@@ -24,20 +24,20 @@ def test_a_worker_sees_what_this_process_does():
 def test_threads_share_the_workers_and_new_ones_follow_a_crash():
     source = Source(leaf("oak"), "oak")
     with ThreadPoolExecutor(8) as threads:
-        list(threads.map(glimpse_elsewhere, [source] * 8))
+        list(threads.map(model_inputs_elsewhere, [source] * 8))
     workers = [child for child in psutil.Process().children() if "LokyProcess" in " ".join(child.cmdline())]
     assert 0 < len(workers) <= CORES
     for worker in workers:
         worker.kill()
     with pytest.raises(InputError, match="try again"):
-        glimpse_elsewhere(source)
-    assert glimpse_elsewhere(source).movement is None
+        model_inputs_elsewhere(source)
+    assert model_inputs_elsewhere(source).movement is None
 
 
 def test_a_bad_file_is_named(tmp_path):
     (tmp_path / "upload").write_text("not a clip")
     with pytest.raises(InputError, match=r"^notes\.mp4: not a clip or an image"):
-        glimpse_elsewhere(Source(tmp_path / "upload", "notes.mp4"))
+        model_inputs_elsewhere(Source(tmp_path / "upload", "notes.mp4"))
 
 
 def test_a_worker_does_not_import_torch():

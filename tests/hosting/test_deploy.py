@@ -10,7 +10,7 @@ import torch
 from huggingface_hub import HfApi, RepoCard
 
 from app.cli import deploy, main, serve
-from app.recognition.loading import ModelChoice
+from app.registry import ModelChoice
 from app.ui.bounds import HOSTED
 from app.ui.shelf import Shelf
 from app.ui.visitor import Visitor

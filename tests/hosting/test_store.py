@@ -10,7 +10,7 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from app.errors import InputError
-from app.recognition.loading import ModelChoice
+from app.registry import ModelChoice
 from app.ui.bounds import HOSTED
 from app.ui.files import bytes_under
 from app.ui.guard import Guard

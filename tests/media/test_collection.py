@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.collections import archive as archive_module
+from app.collections.reading import collection_from_entries, list_queries, read_collection
+from app.collections.tables import read_rows, write_csv
 from app.errors import InputError
-from app.media import archive as archive_module
-from app.media.collection import collection_from_entries, list_queries, read_collection
 from app.media.names import class_key, clean_class_name, safe_filename
-from app.media.tables import read_rows, write_csv
 
 PETS = {"cat/1.jpg": b"cat 1", "cat/2.jpg": b"cat 2", "dog/1.jpg": b"dog 1"}
 PET_CONTENTS = [("cat", b"cat 1"), ("cat", b"cat 2"), ("dog", b"dog 1")]

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.collections.reading import Collection, read_collection
+from app.collections.saved import MANIFEST, save_set
 from app.errors import InputError
-from app.media.collection import Collection, read_collection
 from app.media.names import class_key, one_line
-from app.media.saved import MANIFEST, save_set
 from app.media.source import Item, Source
 from tests.support.media import read_all
 

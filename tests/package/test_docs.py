@@ -11,7 +11,7 @@ from itertools import pairwise, takewhile
 import pytest
 
 from app.cli import main, parse
-from app.media.tables import write_csv
+from app.collections.tables import write_csv
 from benchmarks import papers
 from benchmarks.serving import ROOT
 from tests.training.makers import BRIEF, SMALL_MANTA, SMALL_SAML, write_sliding_glyphs

@@ -6,9 +6,9 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from app.training.episodes import Batch
-from app.training.learners import MantaLearner
-from app.training.options import MantaOptions
+from app.papers.training.episodes import Batch
+from app.papers.training.learners import MantaLearner
+from app.papers.training.options import MantaOptions
 from models.frame_manta import FrameManta
 from models.losses import class_means, contrastive_loss, hybrid_contrastive_loss
 from models.manta import FULL, Parts, Scale, TwoWayMamba, cross_distance_parts

@@ -3,9 +3,9 @@
 import pytest
 import torch
 
-from app.training.episodes import Batch
-from app.training.learners import MantaLearner, MotionLearner, SamlLearner
-from app.training.options import MantaOptions
+from app.papers.training.episodes import Batch
+from app.papers.training.learners import MantaLearner, MotionLearner, SamlLearner
+from app.papers.training.options import MantaOptions
 from models.frame_manta import FrameManta
 from models.motion import MotionManta
 from models.saml import Saml

@@ -5,8 +5,8 @@ import math
 import pytest
 import torch
 
-from app.training.episodes import Batch
-from app.training.learners import SamlLearner
+from app.papers.training.episodes import Batch
+from app.papers.training.learners import SamlLearner
 from models.saml import Saml, conv4, relation_matrices
 
 QUERY = torch.tensor([[[3.0, 4], [0, 2]]])

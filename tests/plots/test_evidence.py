@@ -11,8 +11,8 @@ from PIL import Image
 from app.media.footage import ArrayFootage
 from app.media.source import Item, Source
 from app.plots.alignment import scale_plots
-from app.plots.boards import film_board, region_board
-from app.plots.comparison import Comparison, Query
+from app.plots.diagrams import film_diagram, region_diagram
+from app.plots.explanation import Comparison, Query
 from app.plots.export import write_explanation
 from app.plots.margin import margin_bars
 from app.plots.markup import figure_html, percent
@@ -25,11 +25,11 @@ MARKUP = '<img src=x onerror="alert(1)">'
 
 
 def compare(visitor, query):
-    classifier, description = visitor.classifier(), visitor.describe(source(query))
-    (prediction,) = classifier.predict([description])
+    classifier, features = visitor.classifier(), visitor.describe(source(query))
+    (prediction,) = classifier.predict([features])
     label, rival, *_ = [*prediction.probabilities, None]
-    example = classifier.closest(description, label)
-    return Comparison(classifier, Query.of(source(query), description), example, label, rival), prediction
+    example = classifier.closest(features, label)
+    return Comparison(classifier, Query.of(source(query), features), example, label, rival), prediction
 
 
 @pytest.fixture
@@ -76,14 +76,14 @@ def test_scale_plots_draw_what_was_scored(walks):
 def test_lines_start_in_the_query_and_end_in_the_example(walks):
     comparison, _ = walks
     ours, theirs = comparison.pictures
-    maps = region_board(comparison.evidence.regions, ours.mapped, theirs.mapped)
+    maps = region_diagram(comparison.evidence.regions, ours.mapped, theirs.mapped)
     for link, pair in zip(maps.links, comparison.evidence.regions.pairs, strict=True):
         ends = (link.start, pair.query.frame), (link.end, len(ours.mapped) + pair.example.frame)
         for (x, y), tile in ends:
             window = maps.tiles[tile].window
             assert window.x <= x <= window.x + window.width and window.y <= y <= window.y + window.height
     matches = comparison.evidence.motion.fused.matches
-    film = film_board(matches, ours.strip, theirs.strip)
+    film = film_diagram(matches, ours.strip, theirs.strip)
     across = [
         link.start[0] for _, link in sorted(zip(matches, film.links, strict=True), key=lambda p: p[0].query_seconds)
     ]
@@ -107,8 +107,8 @@ def test_one_class_gets_a_map_of_what_matches_no_example(visitor):
 def test_export_is_offline_and_keeps_names_as_text(visitor, tmp_path):
     visitor.add([Item(source(action("walk left")), MARKUP), *items(action("walk right"))])
     query = Source(action("walk left", 2), "</title><script>x</script>.mp4")
-    classifier, description = visitor.classifier(), visitor.describe(query)
-    page = write_explanation(tmp_path / "out", classifier, query, description, classifier.predict([description])[0])
+    classifier, features = visitor.classifier(), visitor.describe(query)
+    page = write_explanation(tmp_path / "out", classifier, query, features, classifier.predict([features])[0])
     text = page.read_text(encoding="utf-8")
     body = text.partition("</head>")[2]
     assert MARKUP not in text and query.name not in text and MARKUP in html.unescape(body)

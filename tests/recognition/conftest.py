@@ -1,10 +1,11 @@
 import pytest
 
 from app.features.cache import Cache, default_folder
-from app.recognition.loading import ModelChoice, load_method
+from app.features.features import Features
 from app.recognition.recogniser import Recogniser
+from app.registry import ModelChoice, load_method
 
 
 @pytest.fixture(scope="package")
 def recogniser():
-    return Recogniser(load_method(ModelChoice()), Cache(default_folder()))
+    return Recogniser(load_method(ModelChoice()), Cache(Features, default_folder()))

@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from app.features.cache import Cache, default_folder
-from app.features.description import Description
+from app.features.features import Features
 from app.recognition.cues import CUES, MIRRORED, MOVEMENT, SUBJECT_REGIONS
-from app.recognition.explanation import NAMES
-from app.recognition.loading import ModelChoice, load_method
+from app.recognition.margin import NAMES
 from app.recognition.names import words_of
 from app.recognition.recogniser import Recogniser
 from app.recognition.similarities import Cue, Similarities
+from app.registry import ModelChoice, load_method
 from tests.support.teaching import ask, describe, teach
 from tests.support.worked import action, leaf
 
@@ -64,18 +64,18 @@ def test_each_pair_is_compared_once_and_a_query_leaves_nothing_behind():
         return torch.stack(others) @ own
 
     similarities = Similarities([Cue("product", lambda file: file.pooled, product)])
-    files = [Description(0, torch.tensor([float(value)])) for value in range(1, 6)]
+    files = [Features(0, torch.tensor([float(value)])) for value in range(1, 6)]
     similarities.table(files[:4], files[:4])
     table = similarities.table(files[::-1], files[::-1])
     assert len(pairs) == 5 * 6 // 2
     assert table[0].equal(torch.outer(*[torch.arange(5.0, 0, -1)] * 2))
-    similarities.table([Description(0, torch.ones(1))], files)
+    similarities.table([Features(0, torch.ones(1))], files)
     gc.collect()
     assert len(similarities._rows) == 5
 
 
 def test_the_best_quality_reads_names_and_stays_exact():
-    best = Recogniser(load_method(ModelChoice(quality="best")), Cache(default_folder()))
+    best = Recogniser(load_method(ModelChoice(quality="best")), Cache(Features, default_folder()))
     files = {"a ginkgo leaf": [leaf("ginkgo")], "a maple leaf": [leaf("maple")], "a cartoon person": [action("wave")]}
     named, query = teach(best, files), describe(best, leaf("maple", 2))
     swapped = teach(best, dict(zip(list(files)[1:] + list(files)[:1], files.values(), strict=True)))
@@ -97,6 +97,6 @@ def test_folder_names_are_read_as_words(name, words):
 def test_a_gpu_gives_the_cpus_answers():
     answers = []
     for device in ("cpu", "auto"):
-        recogniser = Recogniser(load_method(ModelChoice(device=device)), Cache(None))
+        recogniser = Recogniser(load_method(ModelChoice(device=device)), Cache(Features, None))
         answers.append(ask(recogniser, teach(recogniser, MIXED), action("wave", 3)).probabilities)
     assert answers[1] == pytest.approx(answers[0], abs=0.03)

@@ -1,14 +1,15 @@
 import pytest
 
+from app.collections.reading import read_collection
 from app.features.cache import Cache, default_folder
-from app.media.collection import read_collection
+from app.features.features import Features
 from app.recognition.recogniser import Recogniser
 from tests.support.worked import ASSETS
 
 
 @pytest.fixture(scope="session")
 def recogniser(shelf):
-    return Recogniser(shelf.method(shelf.usual), Cache(default_folder()))
+    return Recogniser(shelf.method(shelf.usual), Cache(Features, default_folder()))
 
 
 @pytest.fixture(scope="session")

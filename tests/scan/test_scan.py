@@ -8,17 +8,18 @@ import pytest
 
 from app.cli import main
 from app.features.cache import Cache
-from app.features.scanning import describe_windows
+from app.features.features import Features
 from app.media.footage import ArrayFootage
 from app.media.source import Source
-from app.recognition.answers import Answerer
-from app.recognition.durations import Durations
-from app.recognition.live import RecentFrames
-from app.recognition.loading import ModelChoice, load_method
 from app.recognition.novelty import unmatched_regions
 from app.recognition.recogniser import Recogniser
-from app.recognition.scan import Scan, open_recording
-from app.recognition.timeline import Segment
+from app.registry import ModelChoice, load_method
+from app.temporal.answers import Answerer
+from app.temporal.durations import Durations
+from app.temporal.live import RecentFrames
+from app.temporal.scan import Scan, open_recording
+from app.temporal.scanning import describe_windows
+from app.temporal.timeline import Segment
 from benchmarks.recordings import join, pictures_of
 from benchmarks.scan import overlap, tally
 from tests.support.media import moving_scene, read_all, write_clip
@@ -71,9 +72,9 @@ def test_windows_share_views_and_still_agree_with_plain_descriptions(recogniser,
     jumping = Source(RECORDING, "jumping", trim=(10, 14.2))
     windows = list(describe_windows(extractor, open_recording(jumping), (2.0, 2.83, 4.0)))
     assert len(windows) > 5 and sum(seen) < 2.5 * len(windows)  # alone, each would take five
-    assert {p.label for p in actions.predict([window.description for window in windows])} == {"jumping jacks"}
+    assert {p.label for p in actions.predict([window.features for window in windows])} == {"jumping jacks"}
     plain = recogniser.describer.describe_one(jumping)
-    likeness = actions.similarity([plain], [windows[0].description, *actions.support])[0]
+    likeness = actions.similarity([plain], [windows[0].features, *actions.support])[0]
     assert likeness.argmax() == 0
 
 
@@ -90,7 +91,7 @@ def test_cuts_between_stills_make_no_action(recogniser, actions):
     frames = [still for still in stills for _ in range(30)]
     scan = Scan(actions, ArrayFootage(frames, np.arange(90) / 25, 3.6))
     windows = list(scan.windows(recogniser.method.extractor))
-    assert not any(window.description.motion for window in windows)
+    assert not any(window.features.motion for window in windows)
     assert list(scan.judge(windows))[-1] == 3.6
     assert scan.timeline.segments() == []
 
@@ -137,7 +138,7 @@ def test_with_one_class_the_map_glows_on_a_defect_only(recogniser):
     bad, (height, width) = good.copy(), good.shape[:2]
     bad[int(0.4 * height) : int(0.6 * height), int(0.4 * width) : int(0.6 * width)] = (20, 60, 250)
     described = recogniser.describer.describe_footage([ArrayFootage.still(picture) for picture in (good, bad)])
-    clean, marked = (unmatched_regions(classifier, description, moving=False)[0] for description in described)
+    clean, marked = (unmatched_regions(classifier, features, moving=False)[0] for features in described)
     middle = (slice(len(marked) // 3, -len(marked) // 3),) * 2
     assert marked[middle].max() > 0.4 > 0.1 > clean[middle].max()
     assert marked[middle].sum() > 0.6 * marked.sum()
@@ -155,7 +156,7 @@ def test_the_camera_keeps_only_its_last_seconds():
 
 
 def test_a_trained_model_scans_too():
-    trained = Recogniser(load_method(ModelChoice(model="saml")), Cache(None))
+    trained = Recogniser(load_method(ModelChoice(model="saml")), Cache(Features, None))
     classifier = trained.fit(list(trained.examples(items(action("wave"), action("squat")), pytest.fail)))
     frames = read_all(action("squat"))[:50] + read_all(action("wave"))[:50]
     scan = Scan(classifier, ArrayFootage(frames, np.arange(100) / 25, 4.0))

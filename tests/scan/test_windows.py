@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.features.cuts import find_shots
-from app.features.windows import SLACK, slide
+from app.features.shots import find_shots
 from app.media.footage import ArrayFootage
+from app.temporal.windows import SLACK, slide
 from tests.support.media import moving_scene, scene
 
 FPS = 25

@@ -8,18 +8,18 @@ import torch.nn.functional as F
 
 from app.analysis.study import Study
 from app.features.cache import Cache, default_folder
-from app.features.description import Description, Look
+from app.features.features import Features, Regions
 from app.media.source import Item, Source
-from app.recognition.loading import ModelChoice, load_method
 from app.recognition.method import Example
 from app.recognition.recogniser import Recogniser
+from app.registry import ModelChoice, load_method
 
 WIDTH = 32
 
 
 @functools.cache
 def recogniser() -> Recogniser:
-    return Recogniser(load_method(ModelChoice(device="cpu")), Cache(default_folder()))
+    return Recogniser(load_method(ModelChoice(device="cpu")), Cache(Features, default_folder()))
 
 
 def described(items: list[Item]) -> list[Example]:
@@ -33,8 +33,8 @@ def study_of(examples: list[Example], tests: list[Example] | None = None) -> Stu
 def at(vector: torch.Tensor, label: str, name: str, group: str | None = None) -> Example:
     """An image of one region. It has no file."""
     unit, one = F.normalize(vector, dim=0), torch.ones(1)
-    look = Look(unit[None], one, torch.zeros(1, 1, 1).long(), one * 0, torch.tensor([[0.0, 0, 1, 1]]), unit)
-    return Example(Item(Source(Path(name), name), label, group), Description(0.0, unit, picture=look, colour=unit))
+    look = Regions(unit[None], one, torch.zeros(1, 1, 1).long(), one * 0, torch.tensor([[0.0, 0, 1, 1]]), unit)
+    return Example(Item(Source(Path(name), name), label, group), Features(0.0, unit, picture=look, colour=unit))
 
 
 def clusters(classes: int, size: int, *, spread: float = 0.1, seed: int = 0, groups: int = 0) -> list[Example]:

@@ -15,18 +15,19 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from app import cli
+from app.collections.reading import read_collection
 from app.errors import InputError
 from app.features.cache import Cache
-from app.media.collection import read_collection
+from app.features.features import Features
 from app.media.footage import ArrayFootage
-from app.recognition.loading import CHECKPOINTS, ModelChoice, load_method, shipped_models
 from app.recognition.recogniser import Recogniser
+from app.registry import CHECKPOINTS, ModelChoice, load_method, shipped_models
 from tests.training.makers import ROOT, environment, glyph, write_glyphs, write_sliding_glyphs
 
 
 def fitted(model, collection, scratch):
     """A classifier of all files but the first, and that one."""
-    recogniser = Recogniser(load_method(ModelChoice(str(model), device="cpu")), Cache(None))
+    recogniser = Recogniser(load_method(ModelChoice(str(model), device="cpu")), Cache(Features, None))
     query, *examples = recogniser.examples(read_collection(collection, scratch).items, pytest.fail)
     return recogniser, recogniser.fit(examples), query
 
@@ -38,17 +39,17 @@ def case(request, slides, tmp_path_factory):
 
 def test_the_explanation_adds_up_to_the_margin(case):
     _, classifier, query = case
-    chances = classifier.predict([query.description])[0].probabilities
+    chances = classifier.predict([query.features])[0].probabilities
     label, *_, rival = chances
-    margin = classifier.explain(query.description, label, rival).margin
+    margin = classifier.explain(query.features, label, rival).margin
     assert margin == pytest.approx(math.log(chances[label] / chances[rival]), abs=1e-3)
 
 
 def test_the_evidence_adds_up_to_the_similarity(case):
     _, classifier, query = case
     example = classifier.support[4]
-    similarity = pytest.approx(float(classifier.similarity([query.description], [example])), abs=1e-3)
-    evidence = classifier.evidence(query.description, example)
+    similarity = pytest.approx(float(classifier.similarity([query.features], [example])), abs=1e-3)
+    evidence = classifier.evidence(query.features, example)
     assert evidence.why_missing
     if regions := evidence.regions:
         assert regions.query.contribution.sum() + regions.example.contribution.sum() == similarity
@@ -64,7 +65,7 @@ def test_leave_one_out_is_a_fit_without_the_example(case):
     recogniser, classifier, _ = case
     examples = classifier.examples[1:]  # which leaves the first class with one
     left_out = recogniser.fit(examples).leave_one_out()
-    refitted = recogniser.fit(examples[:2] + examples[3:]).predict([examples[2].description])[0]
+    refitted = recogniser.fit(examples[:2] + examples[3:]).predict([examples[2].features])[0]
     assert left_out[2].probabilities == pytest.approx(refitted.probabilities, abs=1e-4)
     assert left_out[0].probabilities[examples[0].label] == 0
 

@@ -5,19 +5,19 @@ import random
 import pytest
 import torch
 
+from app.collections.reading import read_collection
 from app.errors import InputError
 from app.features.cache import Cache
-from app.media.collection import read_collection
-from app.recognition.loading import CHECKPOINTS
-from app.recognition.published_inputs import PictureReader
-from app.training.augment import crop_and_flip, turn_classes
-from app.training.episodes import Batch, Pool, Shape
-from app.training.figures import INSTANT, PARTS, Limbs
-from app.training.inputs import InputExtractor, Inputs
-from app.training.learners import MotionLearner
-from app.training.recipe import RECIPES
-from app.training.splits import random_split, read_split
-from app.training.synthetic import GRID, render, synthetic_batch
+from app.papers.inputs import PictureReader
+from app.papers.training.augment import crop_and_flip, turn_classes
+from app.papers.training.episodes import Batch, Pool, Shape
+from app.papers.training.figures import INSTANT, PARTS, Limbs
+from app.papers.training.inputs import InputExtractor, Inputs, TrainingInput
+from app.papers.training.learners import MotionLearner
+from app.papers.training.recipe import RECIPES
+from app.papers.training.splits import random_split, read_split
+from app.papers.training.synthetic import GRID, render, synthetic_batch
+from app.registry import CHECKPOINTS
 from models.motion import MotionManta
 
 LETTERS = list("abcdefg")
@@ -76,9 +76,9 @@ def test_classes_of_one_group_cannot_make_an_episode():
 def test_inputs_that_do_not_fit_in_memory_are_the_same(glyphs, tmp_path):
     cpu, sources = torch.device("cpu"), [item.source for item in read_collection(glyphs, tmp_path).items[:5]]
     extractor = InputExtractor(PictureReader(None, 32, cpu), cpu)
-    tight = Inputs(extractor, Cache(tmp_path, memory_entries=0), memory_bytes=7000)
+    tight = Inputs(extractor, Cache(TrainingInput, tmp_path, memory_entries=0), memory_bytes=7000)
     tight.stack(sources[1:])
-    assert tight.stack(sources).equal(Inputs(extractor, Cache(None)).stack(sources))
+    assert tight.stack(sources).equal(Inputs(extractor, Cache(TrainingInput, None)).stack(sources))
 
 
 def test_a_class_turns_as_one_and_a_clip_is_cropped_as_one():

@@ -9,21 +9,21 @@ from app.ui.bounds import LOCAL
 from app.ui.evidence import EvidencePanel
 from app.ui.example_set import key_of
 from app.ui.page import Page
+from app.ui.panels import Action, html_panel
 from app.ui.recognise import classes
 from app.ui.recognise.answer import AnswerPanel
-from app.ui.recognise.state import Desk
+from app.ui.recognise.state import RecogniseState
 from app.ui.store import Store
-from app.ui.surface import Action, surface
 from tests.support.worked import items, leaf, source
 
 
 @pytest.fixture
 def panel(visitor, shelf, tmp_path):
     visitor.add(items(leaf("oak"), leaf("maple"), leaf("birch")))
-    visitor.state(Desk).query = source(leaf("oak"))
+    visitor.state(RecogniseState).query = source(leaf("oak"))
     with gr.Blocks(analytics_enabled=False) as blocks:
         page = Page(blocks, Store(tmp_path, shelf, LOCAL), ["Tab"])
-        return AnswerPanel(surface("answer"), EvidencePanel(page, "evidence"))
+        return AnswerPanel(html_panel("answer"), EvidencePanel(page, "evidence"))
 
 
 def test_the_answer_comes_before_its_evidence(panel, visitor):
@@ -35,7 +35,7 @@ def test_the_answer_comes_before_its_evidence(panel, visitor):
 def test_a_newer_query_stops_the_older_one_s_evidence(panel, visitor):
     stages = panel.draw(visitor)
     next(stages)
-    visitor.state(Desk).query = source(leaf("maple"))
+    visitor.state(RecogniseState).query = source(leaf("maple"))
     assert not list(stages)
 
 
@@ -65,7 +65,7 @@ def test_a_model_that_cannot_load_changes_nothing(visitor, tmp_path):
 
 
 def test_only_the_best_quality_asks_for_descriptions(visitor):
-    assert "1.5 GB download" in settings.draw(visitor) and "Description of" not in classes.draw(visitor)
+    assert "1.5 GB download" in settings.draw(visitor) and "Features of" not in classes.draw(visitor)
     visitor.choice = replace(visitor.choice, quality="best")
     classes.describe_class(visitor, Action({"label": "Class 1", "value": "a lobed leaf"}))
     assert 'value="a lobed leaf"' in classes.draw(visitor)

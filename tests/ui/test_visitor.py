@@ -6,8 +6,8 @@ import pytest
 from app.errors import InputError
 from app.media.source import Item
 from app.ui.example_set import ExampleSet, key_of
+from app.ui.panels import Action
 from app.ui.recognise import classes, editor
-from app.ui.surface import Action
 from app.ui.visitor import UNDO_STEPS
 from tests.support.worked import action, items, leaf, source
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import gradio as gr
 
-from app.errors import InputError
-from app.plots.exhibit import Exhibit
-from app.plots.report import write_report
-from app.ui.evidence import EvidencePanel
-from app.ui.explore import collection, fixes, gallery, stress, sweeps
-from app.ui.explore.state import Explorer, exhibit_of, findings_of, picture_of
-from app.ui.messages import working
-from app.ui.page import ActionHandler, Download, Page, Updates
-from app.ui.surface import Action, render, surface
-from app.ui.visitor import Visitor
+from ...errors import InputError
+from ...plots.findings import FindingsView
+from ...plots.report import write_report
+from ..evidence import EvidencePanel
+from ..messages import working
+from ..page import ActionHandler, Download, Page, Updates
+from ..panels import Action, html_panel, render
+from ..visitor import Visitor
+from . import collection, fixes, gallery, stress, sweeps
+from .state import Explorer, findings_of, picture_of, view_of
 
 TITLE = "Explore failures"
 VIEWS = ("mistakes", "audits", "figures", "map", "stress", "sweeps")
@@ -21,8 +21,8 @@ NO_EXAMPLES = "Add examples of two classes or more on the first tab, or load a w
 
 
 def build(page: Page) -> None:
-    summary, view = surface("explore-summary"), surface("explore-view")
-    evidence, dialog = EvidencePanel(page, "stress-evidence"), surface("explore-item")
+    summary, view = html_panel("explore-summary"), html_panel("explore-view")
+    evidence, dialog = EvidencePanel(page, "stress-evidence"), html_panel("explore-item")
     page.on_refresh(Panels(summary, view, evidence).draw, [summary, view, evidence.view])
     page.on_action(summary, ACTIONS)
     page.on_action(view, {**ACTIONS, "open": fixes.open_item}, [dialog])
@@ -42,46 +42,50 @@ class Panels:
 
     def _stages(self, visitor: Visitor) -> Iterator[Updates]:
         """The accuracy comes first, and the audits, which fit the examples again, once the view is there."""
-        exhibit, why_not = _exhibit(visitor)
-        audited = exhibit is not None and exhibit.findings.has("audits")
-        yield {self.summary: draw_summary(visitor, exhibit, why_not, audited=audited)}
+        findings_view, why_not = _findings_view(visitor)
+        audited = findings_view is not None and findings_view.findings.has("audits")
+        yield {self.summary: draw_summary(visitor, findings_view, why_not, audited=audited)}
         if visitor.state(Explorer).view == "stress" and visitor.examples.can_answer:
             for number, trial in enumerate(stress.draw(visitor)):
                 yield {self.view: trial.card}
                 if number == 0:
                     yield {self.evidence.view: self.evidence.show(visitor, trial.query, trial.judge)}
         else:
-            for html in draw_view(visitor, exhibit) if exhibit else [""]:
+            for html in draw_view(visitor, findings_view) if findings_view else [""]:
                 yield {self.view: html, self.evidence.view: self.evidence.clear(visitor)}
-        if exhibit and not audited:
-            yield {self.summary: draw_summary(visitor, exhibit, audited=True)}
+        if findings_view and not audited:
+            yield {self.summary: draw_summary(visitor, findings_view, audited=True)}
 
 
-def _exhibit(visitor: Visitor) -> tuple[Exhibit | None, str]:
+def _findings_view(visitor: Visitor) -> tuple[FindingsView | None, str]:
     """Or else a sentence on what is missing."""
     try:
-        return (exhibit_of(visitor), "") if visitor.examples.can_answer else (None, NO_EXAMPLES)
+        return (view_of(visitor), "") if visitor.examples.can_answer else (None, NO_EXAMPLES)
     except InputError as error:
         return None, str(error)
 
 
-def draw_summary(visitor: Visitor, exhibit: Exhibit | None, why_not: str = "", *, audited: bool = False) -> str:
+def draw_summary(
+    visitor: Visitor, findings_view: FindingsView | None, why_not: str = "", *, audited: bool = False
+) -> str:
     """With `audited`, it has the number of audit findings, and so waits for the audits."""
     values = {"explorer": visitor.state(Explorer), "views": VIEWS, "last_change": fixes.last_change(visitor)}
-    return render("explore/summary.html", visitor=visitor, exhibit=exhibit, why_not=why_not, audited=audited, **values)
+    return render(
+        "explore/summary.html", visitor=visitor, findings_view=findings_view, why_not=why_not, audited=audited, **values
+    )
 
 
-def draw_view(visitor: Visitor, exhibit: Exhibit) -> Iterator[str]:
+def draw_view(visitor: Visitor, findings_view: FindingsView) -> Iterator[str]:
     """A view with a slow part comes first without it."""
     view = visitor.state(Explorer).view
     if view == "mistakes":
-        yield gallery.draw(visitor, exhibit)
+        yield gallery.draw(visitor, findings_view)
     elif view == "sweeps":
-        yield sweeps.draw(exhibit)
+        yield sweeps.draw(findings_view)
     else:
-        if view != "audits" and not exhibit.findings.has("growth" if view == "figures" else "layout"):
-            yield render("explore/view.html", exhibit=exhibit, view=view, whole=False)
-        yield render("explore/view.html", exhibit=exhibit, view=view, whole=True)
+        if view != "audits" and not findings_view.findings.has("growth" if view == "figures" else "layout"):
+            yield render("explore/view.html", findings_view=findings_view, view=view, whole=False)
+        yield render("explore/view.html", findings_view=findings_view, view=view, whole=True)
 
 
 def _switch(visitor: Visitor, action: Action) -> None:

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from app.errors import InputError
-from app.features.description import Description
-from app.media.source import Item
-from app.ui.explore.state import Explorer, TestCollection
-from app.ui.messages import tracked, working
-from app.ui.page import ActionHandler
-from app.ui.surface import Action
-from app.ui.visitor import Visitor
+from ...errors import InputError
+from ...features.features import Features
+from ...media.source import Item
+from ..messages import tracked, working
+from ..page import ActionHandler
+from ..panels import Action
+from ..visitor import Visitor
+from .state import Explorer, TestCollection
 
 SCRATCH = "tests"
 
@@ -25,18 +25,18 @@ def add_tests(visitor: Visitor, action: Action) -> None:
         read, problems = _read(visitor, collection.items)
         home = folder.rename(visitor.files.scratch(SCRATCH) / folder.name)
     moved = {
-        replace(item, source=replace(item.source, path=home / item.source.path.relative_to(folder))): description
-        for item, description in read.items()
+        replace(item, source=replace(item.source, path=home / item.source.path.relative_to(folder))): features
+        for item, features in read.items()
     }
-    described = {item.source: description for item, description in moved.items()}
+    described = {item.source: features for item, features in moved.items()}
     learned = set(visitor.classifier().support if visitor.examples.can_answer else ())
-    copies = {source for source, description in described.items() if description in learned}
+    copies = {source for source, features in described.items() if features in learned}
     explorer.tests = TestCollection(tuple(moved), copies, described, choice)
     explorer.problems = [*collection.problems, *problems]
     visitor.touch()
 
 
-def _read(visitor: Visitor, items: list[Item]) -> tuple[dict[Item, Description], list[str]]:
+def _read(visitor: Visitor, items: list[Item]) -> tuple[dict[Item, Features], list[str]]:
     """Each file is compared with the examples here, under the progress bar, so that the findings come quickly."""
     classifier = visitor.classifier() if visitor.examples.can_answer else None
     results = visitor.recogniser.describer.describe(item.source for item in items)

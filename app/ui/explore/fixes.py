@@ -3,18 +3,18 @@
 from dataclasses import replace
 from secrets import token_hex
 
-from app.analysis.study import HeldOut
-from app.media.preview import thumbnail
-from app.media.reader import open_footage
-from app.media.source import Item
-from app.plots.pictures import data_url
-from app.ui.example_set import key_of
-from app.ui.explore.state import Explorer, TestEdit, exhibit_of, find_item
-from app.ui.files import url_of
-from app.ui.messages import warn, working
-from app.ui.page import ActionHandler
-from app.ui.surface import Action, render
-from app.ui.visitor import Visitor
+from ...analysis.study import HeldOut
+from ...media.preview import thumbnail
+from ...media.reader import open_footage
+from ...media.source import Item
+from ...plots.pictures import data_url
+from ..example_set import key_of
+from ..files import url_of
+from ..messages import warn, working
+from ..page import ActionHandler
+from ..panels import Action, render
+from ..visitor import Visitor
+from .state import Explorer, TestEdit, find_item, view_of
 
 POSTER_SIDE = 240
 
@@ -22,18 +22,18 @@ POSTER_SIDE = 240
 def open_item(visitor: Visitor, action: Action) -> str:
     """The dialog. An example that was not judged, as beside a test collection, is judged here by the others."""
     working("Opening")
-    item, exhibit = find_item(visitor, action.text("key")), exhibit_of(visitor)
-    study, source = exhibit.findings.study, item.item.source
+    item, findings_view = find_item(visitor, action.text("key")), view_of(visitor)
+    study, source = findings_view.findings.study, item.item.source
     judged = study.outcomes if isinstance(item, HeldOut) else study.left_out if study.can_leave_out(item) else []
     return render(
         "explore/item.html",
         opening=token_hex(4),  # so that opening one item twice is a change
-        exhibit=exhibit,
+        findings_view=findings_view,
         item=item,
         source_key=key_of(source),
         outcome=next((outcome for outcome in judged if outcome.item == item), None),
         poster=data_url(thumbnail(open_footage(source), POSTER_SIDE)),
-        clip=url_of(visitor.files.preview(source)) if item.description.is_clip else None,
+        clip=url_of(visitor.files.preview(source)) if item.features.is_clip else None,
     )
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from app.analysis.study import Outcome
-from app.plots.exhibit import Exhibit
-from app.ui.explore.state import Explorer
-from app.ui.page import ActionHandler
-from app.ui.surface import Action, render
-from app.ui.visitor import Visitor
+from ...analysis.study import Outcome
+from ...plots.findings import FindingsView
+from ..page import ActionHandler
+from ..panels import Action, render
+from ..visitor import Visitor
+from .state import Explorer
 
 PAGE_ITEMS = 48
 ANY = ""  # no class has this name
@@ -24,14 +24,16 @@ class Filters:
         return self.label in (ANY, outcome.item.label) and self.predicted in (ANY, outcome.prediction.label)
 
 
-def draw(visitor: Visitor, exhibit: Exhibit) -> str:
-    filters, study = visitor.state(Filters), exhibit.findings.study
+def draw(visitor: Visitor, findings_view: FindingsView) -> str:
+    filters, study = visitor.state(Filters), findings_view.findings.study
     classes = study.classifier.classes
     filters.label, filters.predicted = (name if name in classes else ANY for name in (filters.label, filters.predicted))
     passing = [outcome for outcome in study.hardest_first if filters.passes(outcome)]
     doubtful = [outcome for outcome in passing if not outcome.right or outcome.near_miss]
     listed = passing if filters.everything or not doubtful else doubtful
-    return render("explore/gallery.html", exhibit=exhibit, filters=filters, listed=listed, doubtful=doubtful)
+    return render(
+        "explore/gallery.html", findings_view=findings_view, filters=filters, listed=listed, doubtful=doubtful
+    )
 
 
 def _set(visitor: Visitor, **changes: str | bool | int) -> None:

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
-from app.analysis.findings import Findings
-from app.analysis.sketches import Sketches
-from app.analysis.study import Fit, Study
-from app.errors import InputError
-from app.features.description import Description
-from app.media.source import Item, Source
-from app.plots.exhibit import Exhibit
-from app.recognition.loading import ModelChoice
-from app.recognition.method import Classifier, Example
-from app.ui.example_set import ExampleSet, key_of
-from app.ui.files import url_of
-from app.ui.messages import tracked
-from app.ui.visitor import UNDO_STEPS, Visitor
+from ...analysis.findings import Findings
+from ...analysis.fingerprints import Fingerprints
+from ...analysis.study import Fit, Study
+from ...errors import InputError
+from ...features.features import Features
+from ...media.source import Item, Source
+from ...plots.findings import FindingsView
+from ...recognition.method import Classifier, Example
+from ...registry import ModelChoice
+from ..example_set import ExampleSet, key_of
+from ..files import url_of
+from ..messages import tracked
+from ..visitor import UNDO_STEPS, Visitor
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class TestEdit:
 class TestCollection:
     items: tuple[Item, ...]
     copies: set[Source]  # were examples already when they arrived; they stay, for the audit to point out
-    described: dict[Source, Description]
+    described: dict[Source, Features]
     choice: ModelChoice  # whose descriptions those are
     edits: deque[TestEdit] = field(default_factory=lambda: deque(maxlen=UNDO_STEPS))
 
@@ -58,17 +58,17 @@ def findings_of(visitor: Visitor) -> Findings:
         if old is None or basis != explorer.basis:
             held_out = _held_out(visitor, tests, classifier) if tests else None
             study = Study(classifier, fit_of(visitor), held_out, sensitivity=visitor.sensitivity)
-            sketches = old.sketches if old else Sketches(functools.partial(picture_of, visitor))
-            old = Findings(study, sketches, tracked, old.last_layout if old else None)
+            fingerprints = old.fingerprints if old else Fingerprints(functools.partial(picture_of, visitor))
+            old = Findings(study, fingerprints, tracked, old.last_layout if old else None)
             explorer.findings, explorer.basis = old, basis
         return old
 
 
-def exhibit_of(visitor: Visitor) -> Exhibit:
+def view_of(visitor: Visitor) -> FindingsView:
     def address(source: Source) -> str:
         return url_of(visitor.files.thumbnail(source))
 
-    return Exhibit(findings_of(visitor), visitor.examples.classes, address, key_of)
+    return FindingsView(findings_of(visitor), visitor.examples.classes, address, key_of)
 
 
 def fit_of(visitor: Visitor) -> Fit:
@@ -89,10 +89,10 @@ def find_item(visitor: Visitor, key: str) -> Example:
 
 
 def _held_out(visitor: Visitor, tests: TestCollection, classifier: Classifier) -> list[Example]:
-    """Without those that have since become examples. Equal files have one Description, which is how they are known."""
+    """Without those that have since become examples. Equal files have one Features, which is how they are known."""
     if tests.choice != visitor.choice:
         sources = tracked(tests.described, len(tests.described), "Reading the test items")
         tests.described, tests.choice = {source: visitor.describe(source) for source in sources}, visitor.choice
     learned = set(classifier.support)
     described = (Example(item, tests.described[item.source]) for item in tests.items)
-    return [test for test in described if test.description not in learned or test.item.source in tests.copies]
+    return [test for test in described if test.features not in learned or test.item.source in tests.copies]

@@ -3,31 +3,31 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from app.analysis.disturbances import DISTURBANCES
-from app.features.description import Description
-from app.media.preview import thumbnail, write_preview
-from app.media.reader import open_footage
-from app.media.source import Source
-from app.plots.comparison import Query
-from app.plots.curves import stress_figure
-from app.plots.pictures import data_url
-from app.plots.style import class_colour
-from app.recognition.method import Classifier, Prediction
-from app.ui.example_set import key_of
-from app.ui.explore.state import Explorer, fit_of
-from app.ui.files import url_of
-from app.ui.messages import working
-from app.ui.page import ActionHandler
-from app.ui.recognise.state import Desk
-from app.ui.surface import Action, render
-from app.ui.visitor import Visitor
+from ...analysis.disturbances import DISTURBANCES
+from ...features.features import Features
+from ...media.preview import thumbnail, write_preview
+from ...media.reader import open_footage
+from ...media.source import Source
+from ...plots.curves import stress_figure
+from ...plots.explanation import Query
+from ...plots.pictures import data_url
+from ...plots.style import class_colour
+from ...recognition.method import Classifier, Prediction
+from ..example_set import key_of
+from ..files import url_of
+from ..messages import working
+from ..page import ActionHandler
+from ..panels import Action, render
+from ..recognise.state import RecogniseState
+from ..visitor import Visitor
+from .state import Explorer, fit_of
 
 POSTER_SIDE = 300
 CLASSES_PLOTTED = 4
 
 
 @dataclass
-class Bench:
+class StressState:
     """What is being stressed, and how."""
 
     chosen: str = ""  # the query's key
@@ -35,18 +35,18 @@ class Bench:
     name: str = "noise"  # one of DISTURBANCES
     strength: float = 0.5
     basis: object = None  # what the copies are of
-    copies: dict[float, Description] = field(default_factory=dict)  # by strength
+    copies: dict[float, Features] = field(default_factory=dict)  # by strength
 
-    def copies_of(self, description: Description, name: str) -> dict[float, Description]:
+    def copies_of(self, features: Features, name: str) -> dict[float, Features]:
         """Those made so far; only the latest query's and disturbance's are kept."""
-        if self.basis != (description, name):
-            self.basis, self.copies = (description, name), {0.0: description}
+        if self.basis != (features, name):
+            self.basis, self.copies = (features, name), {0.0: features}
         return self.copies
 
 
 @dataclass(frozen=True)
 class Trial:
-    """The bench's query at the chosen strength."""
+    """The state's query at the chosen strength."""
 
     query: Query
     judge: Classifier
@@ -55,15 +55,15 @@ class Trial:
 
 def draw(visitor: Visitor) -> Iterator[Trial]:
     """First the answer, then the same with its moving preview, and with each new point of the curve."""
-    bench, offers = visitor.state(Bench), _offers(visitor)
+    state, offers = visitor.state(StressState), _offers(visitor)
     sources = {key: source for group in offers.values() for key, source in group.items()}
-    key = bench.chosen if bench.chosen in sources else next(iter(sources))
+    key = state.chosen if state.chosen in sources else next(iter(sources))
     source, judge = sources[key], _judge(visitor, sources[key])
-    clean, description = open_footage(source), visitor.describe(source)
-    usable = {name: kind for name, kind in DISTURBANCES.items() if description.is_clip or not kind.needs_clip}
-    name = bench.name if bench.name in usable else Bench.name
-    disturbance, copies = usable[name], bench.copies_of(description, name)
-    strength = bench.strength if disturbance.gradual else 1.0
+    clean, features = open_footage(source), visitor.describe(source)
+    usable = {name: kind for name, kind in DISTURBANCES.items() if features.is_clip or not kind.needs_clip}
+    name = state.name if state.name in usable else StressState.name
+    disturbance, copies = usable[name], state.copies_of(features, name)
+    strength = state.strength if disturbance.gradual else 1.0
     footage, title = disturbance.apply(clean, strength), f"{source.name}, {disturbance.title.lower()} at {strength:.0%}"
     shown = {"offers": offers, "key": key, "usable": usable, "name": name, "strength": strength, "clip": None}
     shown |= {"before": data_url(thumbnail(clean, POSTER_SIDE)), "after": data_url(thumbnail(footage, POSTER_SIDE))}
@@ -78,7 +78,7 @@ def draw(visitor: Visitor) -> Iterator[Trial]:
         return Trial(Query(title, footage, copies[strength]), judge, card)
 
     yield trial_with(strength)
-    if description.is_clip:
+    if features.is_clip:
         path = visitor.files.scratch("stress-previews", keep=2) / "preview.mp4"
         write_preview(footage, path)
         shown["clip"] = url_of(path)
@@ -90,7 +90,9 @@ def _offers(visitor: Visitor) -> dict[str, dict[str, Source]]:
     """All that can be stressed, by heading and key."""
     tests = visitor.state(Explorer).tests
     groups = {
-        "Queries": [source for source in (visitor.state(Bench).upload, visitor.state(Desk).query) if source],
+        "Queries": [
+            source for source in (visitor.state(StressState).upload, visitor.state(RecogniseState).query) if source
+        ],
         "Test items": [item.source for item in tests.items] if tests else [],
         "Examples, each left out": [item.source for item in visitor.examples.items],
     }
@@ -113,7 +115,7 @@ def _colours(visitor: Visitor, answers: dict[float, Prediction]) -> dict[str, st
 
 
 def _set(visitor: Visitor, **changes: object) -> None:
-    vars(visitor.state(Bench)).update(changes)
+    vars(visitor.state(StressState)).update(changes)
     visitor.state(Explorer).view = "stress"
     visitor.touch()
 

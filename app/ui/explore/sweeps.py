@@ -1,18 +1,18 @@
 """Sweeps of a disturbance, or of wrong labels, over all the items. They last until the next fix."""
 
-from app.analysis.sweeps import SWEEPS, sweep, sweeps_for
-from app.plots.exhibit import Exhibit
-from app.ui.explore.state import findings_of
-from app.ui.messages import tracked
-from app.ui.surface import Action, render
-from app.ui.visitor import Visitor
+from ...analysis.sweeps import SWEEPS, sweep, sweeps_for
+from ...plots.findings import FindingsView
+from ..messages import tracked
+from ..panels import Action, render
+from ..visitor import Visitor
+from .state import findings_of
 
 SAMPLE_ITEMS = 20
 
 
-def draw(exhibit: Exhibit) -> str:
-    titles = {name: SWEEPS[name] for name in sweeps_for(exhibit.findings.study)}
-    return render("explore/sweeps.html", exhibit=exhibit, titles=titles, sample=SAMPLE_ITEMS)
+def draw(findings_view: FindingsView) -> str:
+    titles = {name: SWEEPS[name] for name in sweeps_for(findings_view.findings.study)}
+    return render("explore/sweeps.html", findings_view=findings_view, titles=titles, sample=SAMPLE_ITEMS)
 
 
 def run(visitor: Visitor, action: Action) -> None:

@@ -6,23 +6,23 @@ from dataclasses import replace
 
 import gradio as gr
 
-from app.errors import InputError
-from app.media.preview import write_preview
-from app.media.source import Source
-from app.plots.comparison import Query
-from app.recognition.durations import window_lengths
-from app.recognition.scan import Scan, open_recording
-from app.recognition.timeline import write_segments
-from app.ui.evidence import EvidencePanel
-from app.ui.example_set import ExampleSet
-from app.ui.find import views
-from app.ui.find.state import Bench, Recording, Search
-from app.ui.jobs import Job
-from app.ui.messages import warn, working
-from app.ui.page import ActionHandler, Download, Page, Updates
-from app.ui.surface import Action, surface
-from app.ui.teaching import teach
-from app.ui.visitor import Visitor
+from ...errors import InputError
+from ...media.preview import write_preview
+from ...media.source import Source
+from ...plots.explanation import Query
+from ...temporal.durations import window_lengths
+from ...temporal.scan import Scan, open_recording
+from ...temporal.timeline import write_segments
+from ..evidence import EvidencePanel
+from ..example_set import ExampleSet
+from ..jobs import Job
+from ..messages import warn, working
+from ..page import ActionHandler, Download, Page, Updates
+from ..panels import Action, html_panel
+from ..teaching import teach
+from ..visitor import Visitor
+from . import views
+from .state import FindState, Recording, Search
 
 TITLE = "Find in a recording"
 MIN_MARK_SECONDS = 0.2
@@ -51,12 +51,12 @@ def build(page: Page) -> None:
 class FindTab:
     def __init__(self, page: Page) -> None:
         with gr.Row(elem_id="find-top"):
-            self.player, self.findings = surface("find-player"), surface("find-timeline")
+            self.player, self.findings = html_panel("find-player"), html_panel("find-timeline")
         with gr.Row(elem_classes="chosen-and-why"):
-            self.chosen, self.evidence = surface("find-chosen"), EvidencePanel(page, "find-evidence")
+            self.chosen, self.evidence = html_panel("find-chosen"), EvidencePanel(page, "find-evidence")
 
     def draw(self, visitor: Visitor) -> Iterator[Updates]:
-        recording = visitor.state(Bench).recording
+        recording = visitor.state(FindState).recording
         yield {self.player: views.player(visitor)}
         if recording and _can_catch_up(visitor, recording):
             yield from self.scan(visitor)
@@ -82,9 +82,9 @@ class FindTab:
         yield from self._open(visitor, replace(worked.recording, path=path))
 
     def _open(self, visitor: Visitor, source: Source) -> Iterator[Updates]:
-        bench = visitor.state(Bench)
-        _stop(bench.recording)
-        bench.recording = Recording(source, open_recording(source), source.path)
+        state = visitor.state(FindState)
+        _stop(state.recording)
+        state.recording = Recording(source, open_recording(source), source.path)
         yield from self.draw(visitor)
         if visitor.examples.can_answer:
             yield from self.scan(visitor)
@@ -127,7 +127,7 @@ class FindTab:
         yield self._chosen(visitor)
 
     def _chosen(self, visitor: Visitor) -> Updates:
-        recording = visitor.state(Bench).recording
+        recording = visitor.state(FindState).recording
         if not (recording and recording.chosen and visitor.examples.can_answer):
             return {self.chosen: "", self.evidence.view: self.evidence.clear(visitor)}
         segment = recording.chosen
@@ -172,7 +172,7 @@ def _stop(recording: Recording | None) -> None:
 
 
 def _recording(visitor: Visitor) -> Recording:
-    if (recording := visitor.state(Bench).recording) is None:
+    if (recording := visitor.state(FindState).recording) is None:
         raise InputError("There is no recording yet.")
     return recording
 

@@ -4,14 +4,14 @@ from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from app.features.scanning import Stretch
-from app.media.footage import Footage
-from app.media.source import Source, Trim
-from app.recognition.loading import ModelChoice
-from app.recognition.scan import Scan
-from app.recognition.timeline import Segment, clock
-from app.ui.jobs import Job
-from app.ui.visitor import Visitor
+from ...media.footage import Footage
+from ...media.source import Source, Trim
+from ...registry import ModelChoice
+from ...temporal.scan import Scan
+from ...temporal.scanning import Stretch
+from ...temporal.timeline import Segment, clock
+from ..jobs import Job
+from ..visitor import Visitor
 
 WINDOWS_KEPT = 150  # with no more than these, a change to the examples needs no second pass
 
@@ -55,5 +55,5 @@ class Recording:
 
 
 @dataclass
-class Bench:
+class FindState:
     recording: Recording | None = None

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.plots.pictures import data_url, frames_at
-from app.plots.timeline import lanes, time_marks
-from app.recognition.timeline import Segment, clock
-from app.ui.files import url_of
-from app.ui.find.state import Bench, Recording
-from app.ui.surface import render
-from app.ui.teaching import colours, teachable
-from app.ui.visitor import Visitor
-from app.ui.worked import WorkedExample, worked_examples
+from ...plots.pictures import data_url, frames_at
+from ...plots.timeline import lanes, time_marks
+from ...temporal.timeline import Segment, clock
+from ..files import url_of
+from ..panels import render
+from ..teaching import colours, teachable
+from ..visitor import Visitor
+from ..worked import WorkedExample, worked_examples
+from .state import FindState, Recording
 
 SEGMENTS_A_PAGE = 24
 PICTURE_SIDE = 128
@@ -27,7 +27,7 @@ def sample_for(visitor: Visitor) -> WorkedExample | None:
 
 
 def player(visitor: Visitor) -> str:
-    recording = visitor.state(Bench).recording
+    recording = visitor.state(FindState).recording
     return render(
         "find_player.html",
         recording=recording,
@@ -40,7 +40,7 @@ def player(visitor: Visitor) -> str:
 
 
 def findings(visitor: Visitor) -> str:
-    recording = visitor.state(Bench).recording
+    recording = visitor.state(FindState).recording
     if recording is None:
         return ""
     search, can_answer = recording.search, visitor.examples.can_answer

@@ -2,24 +2,24 @@
 
 import gradio as gr
 
-from app.ui.evidence import EvidencePanel
-from app.ui.page import Page
-from app.ui.recognise import classes, editor, welcome
-from app.ui.recognise.answer import AnswerPanel
-from app.ui.surface import surface
-from app.ui.visitor import Visitor
+from ..evidence import EvidencePanel
+from ..page import Page
+from ..panels import html_panel
+from ..visitor import Visitor
+from . import classes, editor, welcome
+from .answer import AnswerPanel
 
 TITLE = "Recognise"
 
 
 def build(page: Page) -> None:
-    greeting = surface("welcome")
+    greeting = html_panel("welcome")
     with gr.Row(elem_id="workbench"):
         with gr.Column(elem_id="teach"):
-            board = surface("classes")
+            board = html_panel("classes")
         with gr.Column(elem_id="ask"):
-            answer = AnswerPanel(surface("answer"), EvidencePanel(page, "evidence"))
-    dialog = surface("editor")
+            answer = AnswerPanel(html_panel("answer"), EvidencePanel(page, "evidence"))
+    dialog = html_panel("editor")
 
     def draw(visitor: Visitor) -> tuple[str, str]:
         return welcome.draw(visitor), classes.draw(visitor)

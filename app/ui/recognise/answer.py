@@ -5,23 +5,23 @@ from dataclasses import dataclass, replace
 
 import gradio as gr
 
-from app.errors import InputError
-from app.media.collection import list_queries
-from app.media.preview import thumbnail
-from app.media.source import Source, Trim
-from app.plots.comparison import Query
-from app.plots.pictures import data_url
-from app.recognition.method import Prediction
-from app.recognition.prototypes import prototype_labels
-from app.ui.evidence import EvidencePanel
-from app.ui.example_set import key_of
-from app.ui.files import url_of
-from app.ui.messages import warn, working
-from app.ui.page import ActionHandler, Updates
-from app.ui.recognise.state import Desk
-from app.ui.surface import Action, render
-from app.ui.teaching import colours, teach, teachable
-from app.ui.visitor import Visitor
+from ...collections.reading import list_queries
+from ...errors import InputError
+from ...media.preview import thumbnail
+from ...media.source import Source, Trim
+from ...plots.explanation import Query
+from ...plots.pictures import data_url
+from ...recognition.method import Prediction
+from ...recognition.prototypes import prototype_labels
+from ..evidence import EvidencePanel
+from ..example_set import key_of
+from ..files import url_of
+from ..messages import warn, working
+from ..page import ActionHandler, Updates
+from ..panels import Action, render
+from ..teaching import colours, teach, teachable
+from ..visitor import Visitor
+from .state import RecogniseState
 
 POSTER_SIDE = 320
 
@@ -59,10 +59,10 @@ class AnswerPanel:
         }
 
     def draw(self, visitor: Visitor) -> Iterator[Updates]:
-        desk = visitor.state(Desk)
-        source = desk.query
+        state = visitor.state(RecogniseState)
+        source = state.query
         for updates in self._stages(visitor, source):
-            if desk.query is not source:  # a newer query has the card now
+            if state.query is not source:  # a newer query has the card now
                 return
             yield updates
 
@@ -72,7 +72,7 @@ class AnswerPanel:
             return
         judged = visitor.answer(source) if visitor.examples.can_answer else None
         shown = judged.source if judged else source
-        query = Query.of(shown, judged.description if judged else visitor.describe(source))
+        query = Query.of(shown, judged.features if judged else visitor.describe(source))
         answer = _answer(visitor, query, judged.prediction, judged.stretch) if judged else None
         view = View(source, data_url(thumbnail(query.footage, POSTER_SIDE)), answer=answer)
         yield {self.view: _card(visitor, replace(view, evidence_due=True))}
@@ -80,7 +80,7 @@ class AnswerPanel:
         evidence = self.evidence.show(visitor, query) if answer else self.evidence.clear(visitor)
         yield {self.view: _card(visitor, view), self.evidence.view: evidence}
 
-        if query.description.is_clip:
+        if query.features.is_clip:
             view = replace(view, clip=url_of(visitor.files.preview(shown)))
         default = visitor.shelf.default_beside(visitor.choice)
         if answer and default != visitor.choice:
@@ -99,22 +99,20 @@ class AnswerPanel:
             path = source.path.rename(visitor.files.scratch("query", keep=2) / source.path.name)
         if others or zipped:
             warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.")
-        visitor.state(Desk).query = replace(source, path=path)
+        visitor.state(RecogniseState).query = replace(source, path=path)
         yield from self.draw(visitor)
 
     def _ask_worked(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
-        desk = visitor.state(Desk)
-        desk.query = _worked_queries(visitor).get(action.text("value"), desk.query)
+        state = visitor.state(RecogniseState)
+        state.query = _worked_queries(visitor).get(action.text("value"), state.query)
         yield from self.draw(visitor)
 
 
 def _answer(visitor: Visitor, query: Query, prediction: Prediction, stretch: Trim | None) -> Answer:
-    classifier, description = visitor.classifier(), query.description
-    explanation = classifier.explain(
-        description, prediction.label, next(iter(list(prediction.probabilities)[1:]), None)
-    )
-    sentence = explanation.sentence(classifier.closest(description, prediction.label).name)
-    (plainly,) = prototype_labels(classifier.examples, [description])
+    classifier, features = visitor.classifier(), query.features
+    explanation = classifier.explain(features, prediction.label, next(iter(list(prediction.probabilities)[1:]), None))
+    sentence = explanation.sentence(classifier.closest(features, prediction.label).name)
+    (plainly,) = prototype_labels(classifier.examples, [features])
     return Answer(prediction, sentence, explanation.notes, plainly, stretch)
 
 
@@ -132,11 +130,11 @@ def _card(visitor: Visitor, view: View) -> str:
 
 def _worked_queries(visitor: Visitor) -> dict[str, Source]:
     """Those of the worked example that was loaded, while any of its classes is left."""
-    worked = visitor.state(Desk).worked
+    worked = visitor.state(RecogniseState).worked
     return worked.queries if worked and any(item.label in visitor.examples.classes for item in worked.items) else {}
 
 
 def _teach(visitor: Visitor, action: Action) -> None:
-    if (query := visitor.state(Desk).query) is None:
+    if (query := visitor.state(RecogniseState).query) is None:
         raise InputError("There is no query to add.")
     teach(visitor, visitor.answer(query).source if visitor.examples.can_answer else query, action.text("value"))

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from app.errors import InputError
-from app.media.collection import Collection
-from app.media.saved import save_set
-from app.media.source import Item
-from app.plots.style import class_colour
-from app.recognition.method import is_none_of_these
-from app.ui.example_set import ExampleSet, key_of
-from app.ui.files import url_of
-from app.ui.messages import counted, working
-from app.ui.page import ActionHandler, Download
-from app.ui.recognise.state import Desk
-from app.ui.surface import Action, render
-from app.ui.visitor import Visitor
-from app.ui.worked import worked_examples
+from ...collections.reading import Collection
+from ...collections.saved import save_set
+from ...errors import InputError
+from ...media.source import Item
+from ...plots.style import class_colour
+from ...recognition.method import is_none_of_these
+from ..example_set import ExampleSet, key_of
+from ..files import url_of
+from ..messages import counted, working
+from ..page import ActionHandler, Download
+from ..panels import Action, render
+from ..visitor import Visitor
+from ..worked import worked_examples
+from .state import RecogniseState
 
 COLUMNS = 6  # of a card, as in recognise.css
 FEW_CLASSES = 10
@@ -63,7 +63,7 @@ def draw(visitor: Visitor) -> str:
         just_added=cards[-1].label if visitor.last_change == NEW_CLASS else None,
         summary=f"{counted(len(examples.items), 'example')} in {filled}",
         reads_names=visitor.shelf.reads_names(visitor.choice),
-        problems=visitor.state(Desk).problems,
+        problems=visitor.state(RecogniseState).problems,
         worked=worked_examples(),
     )
 
@@ -71,7 +71,7 @@ def draw(visitor: Visitor) -> str:
 def _on_show(visitor: Visitor, label: str, items: list[Item]) -> list[Item]:
     """Two rows of a card, or one where there are many cards. The last places go to "more" and to adding."""
     places = COLUMNS * (1 if len(visitor.examples.classes) > FEW_CLASSES else 2) - 1
-    return items if len(items) <= places or label in visitor.state(Desk).unfolded else items[1 - places :]
+    return items if len(items) <= places or label in visitor.state(RecogniseState).unfolded else items[1 - places :]
 
 
 def _thumbnail(visitor: Visitor, item: Item) -> Thumbnail:
@@ -106,7 +106,7 @@ def import_collection(visitor: Visitor, action: Action) -> None:
 
 
 def _report(visitor: Visitor, problems: list[str]) -> None:
-    visitor.state(Desk).problems = problems
+    visitor.state(RecogniseState).problems = problems
     visitor.touch()
 
 
@@ -122,7 +122,7 @@ def save(visitor: Visitor, action: Action) -> Download:
 
 
 def unfold(visitor: Visitor, action: Action) -> None:
-    visitor.state(Desk).unfolded |= {action.text("label")} & set(visitor.examples.classes)
+    visitor.state(RecogniseState).unfolded |= {action.text("label")} & set(visitor.examples.classes)
     visitor.touch()
 
 

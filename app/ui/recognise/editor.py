@@ -4,18 +4,18 @@ import math
 from dataclasses import replace
 from secrets import token_hex
 
-from app.errors import InputError
-from app.media.preview import thumbnail
-from app.media.reader import open_footage
-from app.media.source import Source
-from app.plots.pictures import data_url
-from app.ui.files import url_of
-from app.ui.messages import working
-from app.ui.page import ActionHandler
-from app.ui.recognise.classes import remove_example
-from app.ui.recognise.state import Desk
-from app.ui.surface import Action, render
-from app.ui.visitor import Visitor
+from ...errors import InputError
+from ...media.preview import thumbnail
+from ...media.reader import open_footage
+from ...media.source import Source
+from ...plots.pictures import data_url
+from ..files import url_of
+from ..messages import working
+from ..page import ActionHandler
+from ..panels import Action, render
+from ..visitor import Visitor
+from .classes import remove_example
+from .state import RecogniseState
 
 PICTURE_SIDE = 480
 WHOLE = (0.0, 0.0, 1.0, 1.0)
@@ -57,7 +57,7 @@ def change_example(visitor: Visitor, action: Action) -> None:
 
 
 def change_query(visitor: Visitor, action: Action) -> None:
-    visitor.state(Desk).query = _edited(visitor, _query(visitor), action)
+    visitor.state(RecogniseState).query = _edited(visitor, _query(visitor), action)
     visitor.touch()
 
 
@@ -75,7 +75,7 @@ def _edited(visitor: Visitor, source: Source, action: Action) -> Source:
 
 
 def _query(visitor: Visitor) -> Source:
-    if (query := visitor.state(Desk).query) is None:
+    if (query := visitor.state(RecogniseState).query) is None:
         raise InputError("There is no query yet.")
     return query
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from app.media.source import Source
-from app.ui.worked import WorkedExample
+from ...media.source import Source
+from ..worked import WorkedExample
 
 
 @dataclass
-class Desk:
+class RecogniseState:
     query: Source | None = None
     worked: WorkedExample | None = None  # whose queries are on offer
     unfolded: set[str] = field(default_factory=set)  # large classes whose every example is on show

@@ -1,4 +1,4 @@
-/** The browser's side of app/ui/surface.py and app/ui/page.py. */
+/** The browser's side of app/ui/panels.py and app/ui/page.py. */
 const Lens = (() => {
   const TOKEN_KEY = "fewshot-lens-token";
   const UPLOADS_AT_ONCE = 4;

@@ -1,0 +1,1 @@
+"""Folders, archives, tables and saved sets to labelled files."""

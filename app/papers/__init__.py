@@ -1,0 +1,1 @@
+"""The papers' own models as recognisers, and their training."""
