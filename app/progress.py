@@ -6,7 +6,9 @@ A listener may raise, which stops the work at its next step.
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from tqdm import tqdm
 
 T = TypeVar("T")
 Listener = Callable[[str, float, float], object]  # what is being done, how much of it is, and how much there is
@@ -39,3 +41,28 @@ def tracked(steps: Iterable[T], total: int, what: str) -> Iterator[T]:
     for done, step in enumerate(steps, 1):
         yield step
         report(what, done, total)
+
+
+@contextmanager
+def show_progress(*, only_in_terminal: bool = False) -> Iterator[None]:
+    """A bar on stderr for each long task inside the block."""
+    bars: dict[str, Any] = {}
+
+    def draw(what: str, done: float, total: float) -> None:
+        if not total:
+            return
+        if what not in bars:
+            shape = "{l_bar}{bar}| {n:.0f}/{total:.0f} [{elapsed}<{remaining}]"
+            bars[what] = tqdm(
+                None, what, total, leave=False, disable=None if only_in_terminal else False, bar_format=shape
+            )
+        bars[what].update(min(done, total) - bars[what].n)
+        if done >= total:
+            bars.pop(what).close()
+
+    try:
+        with reporting_to(draw):
+            yield
+    finally:
+        for bar in bars.values():
+            bar.close()

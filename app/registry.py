@@ -1,63 +1,100 @@
-"""A model by its name."""
+"""The models that a server offers. Visitors share them, and choose among them by key: never by path or Hub id."""
 
-import json
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from .errors import InputError
-from .features.extractor import DefaultExtractor
-from .networks import DEFAULT_BACKBONE, choose_device
-from .papers.folder import RESULTS_FILE, find_model
-from .papers.manta import TrainedManta
-from .papers.method import PublishedMethod
-from .papers.saml import TrainedSaml
-from .recognition.default import DefaultMethod
+from .errors import OnProblem
+from .features.cache import Cache, default_folder
+from .features.describer import Encode
+from .features.features import Features
+from .lens import Lens
+from .loading import DEFAULT_MODEL, QUALITIES, ModelChoice, Settings, load_method, shipped_models
+from .progress import report
 from .recognition.method import Method
-from .tree import CHECKPOINTS
+from .recognition.recogniser import Recogniser
 
-QUALITIES = ("fast", "best")
-SHIPPED = {"manta": "Manta, as published", "saml": "SAML, as published"}  # titles, by folder in CHECKPOINTS
+VISITOR_CACHE_ENTRIES = 24  # besides the examples
 
-
-@dataclass(frozen=True)
-class ModelChoice:
-    model: str = "default"
-    quality: str = "fast"  # the default model's; see QUALITIES
-    backbone: str = DEFAULT_BACKBONE  # the default model's
-    device: str = "auto"
+OnDevice = Callable[[Encode], Encode]
 
 
 @dataclass(frozen=True)
-class ShippedModel:
+class Offer:
     model: str  # as ModelChoice has it
     title: str
-    accuracy: str  # as measured when it was trained, in a few words
-    trained_on: str
+    about: str
 
 
-def load_method(choice: ModelChoice) -> Method:
-    """Quick: the large networks load when they are first needed, or on `method.extractor.load()`."""
-    try:
-        device = choose_device(choice.device)
-    except ValueError as error:
-        raise InputError(str(error)) from error
-    motion = CHECKPOINTS / "motion"
-    if choice.model != "default":
-        folder = find_model(str(CHECKPOINTS / choice.model) if choice.model in SHIPPED else choice.model)
-        if folder.kind != "motion":
-            trained = TrainedManta(folder, device) if folder.kind == "manta" else TrainedSaml(folder, device)
-            return PublishedMethod(SHIPPED.get(choice.model, folder.title), trained)
-        folder.load()  # motion weights take the place of the default's; damaged ones are refused here
-        motion = folder.path
-    return DefaultMethod(DefaultExtractor(choice.backbone, motion, device, uses_siglip=choice.quality == "best"))
+class PrivateCache(Cache[Features]):
+    """One visitor's features, in memory only. It can also read those of the app's own worked examples."""
+
+    def __init__(self, worked_examples: Cache[Features]) -> None:
+        super().__init__(Features, None, memory_entries=VISITOR_CACHE_ENTRIES)
+        self._worked_examples = worked_examples
+
+    def get(self, key: str) -> Features | None:
+        return super().get(key) or self._worked_examples.get(key)
 
 
-def shipped_models() -> list[ShippedModel]:
-    """The papers' own models that come with the app, from the records of their training. Loads no weights."""
-    return [_shipped(name, json.loads((CHECKPOINTS / name / RESULTS_FILE).read_bytes())) for name in SHIPPED]
+class ModelRegistry:
+    def __init__(self, usual: Settings, *, hosted: bool, on_device: OnDevice | None = None) -> None:
+        """`on_device` wraps the one step that needs the device, for hosts that lend it call by call."""
+        self.usual, self.hosted, self._on_device = usual, hosted, on_device
+        self._cache = Cache(Features, default_folder() / "worked-examples" if hosted else default_folder())
+        self._methods: dict[ModelChoice, Method] = {}
+        self._loaded: set[ModelChoice] = set()
+        self._lock = threading.Lock()
+        self.offers = self._offers()
 
+    def lens(self, settings: Settings, *, public: bool = False) -> Lens:
+        """One with no examples yet. A hosted server shares the features only of files that are `public`."""
+        cache = PrivateCache(self._cache) if self.hosted and not public else self._cache
+        return Lens.using(settings, Recogniser(self.method(settings.choice), cache))
 
-def _shipped(name: str, results: dict[str, Any]) -> ShippedModel:
-    test = results["test"][0]
-    accuracy = f"{test['percent']:.0f}% {test['way']}-way {test['shots']}-shot on its unseen classes"
-    return ShippedModel(name, SHIPPED[name], accuracy, results["about"]["trained_on"])
+    def method(self, choice: ModelChoice) -> Method:
+        if choice.model != DEFAULT_MODEL:
+            # A trained model has one quality. It compares pairs on its device too, which a lent one does not allow.
+            device = "cpu" if self._on_device else choice.device
+            choice = replace(choice, quality=self.usual.choice.quality, device=device)
+        with self._lock:
+            if choice not in self._methods:
+                method = self._methods[choice] = load_method(choice)
+                if self._on_device and choice.model == DEFAULT_MODEL:
+                    method.extractor.encode = self._on_device(method.extractor.encode)  # type: ignore[method-assign, assignment]
+            return self._methods[choice]
+
+    def load(self, choice: ModelChoice) -> None:
+        """Wait for the networks, and say so, unless they are there."""
+        if choice not in self._loaded:
+            report("Loading the model; the first use downloads it")
+            self.method(choice).extractor.load()
+            self._loaded.add(choice)
+
+    def restoring(self, present: Settings, saved: Mapping[str, Any], on_problem: OnProblem) -> Settings:
+        """A saved set's settings, as far as this server offers them. Its backbone is the server's own."""
+        backbone = self.usual.choice.backbone
+        if saved.get("backbone", backbone) != backbone:
+            on_problem(
+                f"The set was saved with another backbone than this server’s {backbone}, so its answers may differ"
+            )
+        is_usual = saved.get("model") == self.usual.to_json()["model"]
+        return present.restoring(
+            saved, on_problem, backbone=backbone, model=self.usual.choice.model if is_usual else None
+        )
+
+    def choices(self) -> list[ModelChoice]:
+        """Everything that a visitor can pick."""
+        return [
+            replace(self.usual.choice, model=o.model, quality=quality) for o in self.offers for quality in QUALITIES
+        ]
+
+    def _offers(self) -> list[Offer]:
+        offers, usual = [Offer(DEFAULT_MODEL, "Few-Shot Lens (default)", "")], self.usual.choice
+        for model in shipped_models():
+            offers.append(Offer(model.model, model.title, f"Trained on {model.trained_on}; {model.accuracy}."))
+        title = self.method(usual).title  # a model that cannot be had is refused now, at the start
+        return (
+            offers if any(offer.model == usual.model for offer in offers) else [*offers, Offer(usual.model, title, "")]
+        )

@@ -13,7 +13,7 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from app.cli.common import add_model_options, recogniser_for
+from app.cli.common import add_model_options
 from app.features.extractor import DefaultExtractor
 from app.features.features import Features
 from app.features.model_inputs import model_inputs
@@ -22,6 +22,7 @@ from app.recognition import cues
 from app.recognition.constants import CLIPS, STILLS, Profile, profile
 from app.recognition.similarities import Similarities
 from benchmarks.banks import Bank, Tasks, draw, load_banks
+from benchmarks.common import lens_for
 from models.manta import ScaleOutputs
 
 EPISODES = 400
@@ -105,9 +106,9 @@ def main() -> None:
     parser.add_argument("collections", nargs="+", type=Path)
     add_model_options(parser)
     args = parser.parse_args()
-    recogniser = recogniser_for(args)
-    assert isinstance(recogniser.method.extractor, DefaultExtractor)
-    report(load_banks(args.collections, recogniser), args.quality, recogniser.method.extractor)
+    lens = lens_for(args)
+    assert isinstance(lens.recogniser.method.extractor, DefaultExtractor)
+    report(load_banks(args.collections, lens), lens.settings.choice.quality, lens.recogniser.method.extractor)
 
 
 if __name__ == "__main__":

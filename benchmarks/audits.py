@@ -21,14 +21,15 @@ from app.analysis.growth import sample
 from app.analysis.labels import suspect_labels
 from app.analysis.study import Study
 from app.analysis.sweeps import mislabelled
-from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
+from app.cli.common import add_model_options, scratch_folder, warn
+from app.lens import Lens
 from app.media.footage import ArrayFrame, Footage, Frame
 from app.media.preview import thumbnail, write_preview
 from app.media.reader import open_footage
 from app.media.source import Source
 from app.recognition.evidence import RegionMap
 from app.recognition.method import Example
-from app.recognition.recogniser import Recogniser
+from benchmarks.common import lens_for
 
 SWAPPED_SHARE = 0.1
 COPY_SCALE = 0.6
@@ -52,7 +53,7 @@ def planted_labels(study: Study, draws: int) -> str:
     for seed in range(draws):
         spoilt = mislabelled(examples, SWAPPED_SHARE, random.Random(seed))
         swapped = set(spoilt) - set(examples)
-        suspects = {suspect.item for suspect in suspect_labels(Study(study.fit(spoilt), study.fit))}
+        suspects = {suspect.item for suspect in suspect_labels(study.of_examples(spoilt))}
         recalls.append(len(swapped & suspects) / max(len(swapped), 1))
         precisions.append(len(swapped & suspects) / max(len(suspects), 1))
     return (
@@ -61,7 +62,7 @@ def planted_labels(study: Study, draws: int) -> str:
     )
 
 
-def planted_copies(study: Study, fingerprints: Fingerprints, recogniser: Recogniser, count: int, folder: Path) -> str:
+def planted_copies(study: Study, fingerprints: Fingerprints, lens: Lens, count: int, folder: Path) -> str:
     """Smaller and re-encoded; a clip also gets another frame rate."""
     examples, planted = study.classifier.examples, {}
     for number, original in enumerate(sample(examples, count, random.Random(0))):
@@ -72,8 +73,10 @@ def planted_copies(study: Study, fingerprints: Fingerprints, recogniser: Recogni
             write_preview(footage, source.path, short_side=side)
         else:
             Image.fromarray(thumbnail(footage, side)).save(source.path, "jpeg", quality=COPY_QUALITY)
-        planted[original] = Example(replace(original.item, source=source), recogniser.describer.describe_one(source))
-    found = find_duplicates(Study(study.fit([*examples, *planted.values()]), study.fit), fingerprints)
+        planted[original] = Example(
+            replace(original.item, source=source), lens.recogniser.describer.describe_one(source)
+        )
+    found = find_duplicates(study.of_examples([*examples, *planted.values()]), fingerprints)
     return f"{sum(planted.get(pair.first) == pair.second for pair in found)} of {len(planted)} found"
 
 
@@ -95,7 +98,7 @@ class Hidden(Footage):
             yield ArrayFrame(picture)
 
 
-def faithfulness(study: Study, recogniser: Recogniser, count: int) -> str:
+def faithfulness(study: Study, lens: Lens, count: int) -> str:
     """The fall in the true class's margin, over items that are recognised when left out."""
     rng, falls = np.random.default_rng(0), []
     for item in sample([outcome.item for outcome in study.outcomes if outcome.right], count, random.Random(0)):
@@ -108,7 +111,7 @@ def faithfulness(study: Study, recogniser: Recogniser, count: int) -> str:
             Hidden(footage, regions.query, _top(ranking, round(HIDDEN_SHARE * attention.size)))
             for ranking in (attention, rng.random(attention.shape))
         ]
-        logits = judge.judge([item.features, *recogniser.describer.describe_footage(copies)]).logits.numpy()
+        logits = judge.judge([item.features, *lens.recogniser.describer.describe_footage(copies)]).logits.numpy()
         own = judge.labels.index(item.label)
         margins = logits[:, own] - np.delete(logits, own, axis=1).max(1)
         falls.append(margins[0] - margins[1:])
@@ -131,17 +134,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     add_model_options(parser)
     args = parser.parse_args(argv)
     for path in args.collections:
-        recogniser, fingerprints = recogniser_for(args), Fingerprints()
+        lens, fingerprints = lens_for(args), Fingerprints()
         with scratch_folder() as scratch:
-            study = Study(recogniser.fit(read_examples(recogniser, path, scratch)[0]), recogniser.fit)
+            study = lens.fit(path, on_problem=warn).study()
             print(f"{path.name}: {len(study.mistakes)} mistakes in {len(study.outcomes)}")
             print("  as it is:", as_it_is(study, fingerprints), flush=True)
             if args.draws:
                 print(f"  {SWAPPED_SHARE:.0%} of labels swapped:", planted_labels(study, args.draws), flush=True)
             if args.copies:
-                print("  copies:", planted_copies(study, fingerprints, recogniser, args.copies, scratch), flush=True)
+                print("  copies:", planted_copies(study, fingerprints, lens, args.copies, scratch), flush=True)
             if args.hidden:
-                print(f"  top {HIDDEN_SHARE:.0%} hidden:", faithfulness(study, recogniser, args.hidden), flush=True)
+                print(f"  top {HIDDEN_SHARE:.0%} hidden:", faithfulness(study, lens, args.hidden), flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from app.analysis.episodes import by_class, group_of
-from app.cli.common import read_examples, scratch_folder
+from app.collections.episodes import draw_episode
+from app.errors import InputError
 from app.features.features import Features
+from app.lens import Lens
 from app.recognition.constants import CLIPS, STILLS, Profile
 from app.recognition.default import DefaultMethod
 from app.recognition.method import Example
-from app.recognition.recogniser import Recogniser
+from benchmarks.common import examples_of
 from models import confidence, ridge
 
 QUERIES = 2  # of each class in an episode
@@ -35,35 +38,38 @@ class Bank:
     meaningless: Tensor  # the same with "class 1", "class 2" and so on
 
     @classmethod
-    def of(cls, name: str, examples: list[Example], strangers: list[Features], recogniser: Recogniser) -> "Bank":
+    def of(cls, name: str, examples: list[Example], strangers: list[Features], lens: Lens) -> "Bank":
         files, labels = [example.features for example in examples], list(by_class(examples))
         moving = 2 * sum(file.motion is not None for file in files) > len(files)
-        assert isinstance(recogniser.method, DefaultMethod)
+        assert isinstance(lens.recogniser.method, DefaultMethod)
         names = [torch.zeros(len(files + strangers), len(labels))] * 2
-        if reader := recogniser.method.reader(recogniser.similarities):
+        if reader := lens.recogniser.method.reader(lens.recogniser.similarities):
             numbered = [f"class {number + 1}" for number in range(len(labels))]
             names = [reader.cosines(files + strangers, texts, {}, moving=moving) for texts in (labels, numbered)]
         return cls(
-            name, CLIPS if moving else STILLS, examples, recogniser.similarities.table(files + strangers, files), *names
+            name,
+            CLIPS if moving else STILLS,
+            examples,
+            lens.recogniser.similarities.table(files + strangers, files),
+            *names,
         )
 
 
-def load_banks(paths: Sequence[Path], recogniser: Recogniser) -> list[Bank]:
+def load_banks(paths: Sequence[Path], lens: Lens) -> list[Bank]:
     """Needs two collections or more of each kind that is given, since each is strange to the others."""
-    with scratch_folder() as scratch:
-        sets = {path.name: read_examples(recogniser, path, scratch)[0] for path in paths}
+    sets = {path.name: examples_of(lens, path) for path in paths}
     banks = []
     for name, examples in sets.items():
         is_clip = examples[0].features.is_clip
         related = name.split("_")[0]  # as in "weizmann" and "weizmann_direction"
         others = [e.features for other, rest in sets.items() if other.split("_")[0] != related for e in rest]
         strangers = random.Random(0).choices([file for file in others if file.is_clip == is_clip], k=STRANGE_FILES)
-        banks.append(Bank.of(name, examples, strangers, recogniser))
+        banks.append(Bank.of(name, examples, strangers, lens))
     return banks
 
 
 class Tasks(NamedTuple):
-    """Episodes with the same class sizes. Their queries are QUERIES of each class in turn, OTHERS and STRANGERS."""
+    """Episodes with the same class sizes. Their queries are QUERIES rounds of the classes, OTHERS and STRANGERS."""
 
     kernels: Tensor  # (episodes, cues, n, n)
     similarities: Tensor  # (episodes, cues, queries, n)
@@ -74,7 +80,7 @@ class Tasks(NamedTuple):
 
     @property
     def truth(self) -> Tensor:
-        return torch.arange(self.y.shape[1]).repeat_interleave(QUERIES).expand(len(self.kernels), -1)
+        return torch.arange(self.y.shape[1]).repeat(QUERIES).expand(len(self.kernels), -1)
 
     def fit(self, profile: Profile) -> tuple[ridge.Fit, Tensor]:
         """The ridge, and the (episodes, queries, classes) scores."""
@@ -100,7 +106,10 @@ def draw(
     if len(sizes) > len(classes):
         return None
     attempts = (_episode(bank, classes, sizes, rng) for _ in range(ATTEMPTS * count))
-    episodes = [episode for episode, _ in zip(filter(None, attempts), range(count), strict=False)]
+    try:
+        episodes = list(islice(filter(None, attempts), count))
+    except InputError:
+        return None
     if len(episodes) < count:
         return None
     support, queries, chosen = (torch.tensor(part) for part in zip(*episodes, strict=True))
@@ -123,18 +132,13 @@ def _episode(
 ) -> tuple[list[int], list[int], list[int]] | None:
     """The support, the queries and the classes. No query of those classes shares a group with the support."""
     groups = [group_of(example) for example in bank.examples]
-    order = rng.sample(range(len(classes)), len(classes))
-    chosen, queries, asked = order[: len(sizes)], [], set()
-    for members in (classes[label] for label in chosen for _ in range(QUERIES)):
-        query = rng.choice([file for file in members if groups[file] in asked and file not in queries] or members)
-        queries.append(query)
-        asked.add(groups[query])
-    pools = [[file for file in classes[label] if groups[file] not in asked] for label in chosen]
-    if any(len(pool) < size for pool, size in zip(pools, sizes, strict=True)):
+    support, queries = draw_episode(classes, groups.__getitem__, sizes, QUERIES, rng)
+    if len(queries) < QUERIES * len(sizes):
         return None
+    label_of = {file: label for label, members in enumerate(classes) for file in members}
+    chosen = [label_of[query] for query in queries[: len(sizes)]]
     strangers = range(len(groups), bank.table.shape[1])
-    others = [file for label in order[len(sizes) :] for file in classes[label]] or strangers
-    support = [file for pool, size in zip(pools, sizes, strict=True) for file in rng.sample(pool, size)]
+    others = [file for file, label in label_of.items() if label not in chosen] or strangers
     return support, queries + rng.choices(others, k=OTHERS) + rng.choices(strangers, k=STRANGERS), chosen
 
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import torch
 
-from app.analysis.episodes import by_class, draw_episodes, share_right
-from app.cli.common import add_model_options, read_examples, recogniser_for, scratch_folder
+from app.analysis.episodes import EpisodePlan, by_class, share_right
+from app.cli.common import add_model_options, scratch_folder
 from app.collections.reading import read_collection
-from app.temporal.answers import Answerer
 from benchmarks import baseline
+from benchmarks.common import examples_of, lens_for
 from benchmarks.serving import model_options
 from benchmarks.timing import cold_seconds
 
@@ -24,27 +24,23 @@ WAY, EPISODES = 5, 400
 
 
 def accuracy(path: Path, args: argparse.Namespace, scratch: Path) -> None:
-    recogniser = recogniser_for(args)
-    examples, _ = read_examples(recogniser, path, scratch)
+    lens = lens_for(args)
+    examples = examples_of(lens, path)
     vectors = dict(zip(map(id, examples), baseline.embed([e.item.source.path for e in examples]), strict=True))
-    answerer = Answerer(recogniser.describer, remember=None)
     for shot in (1, 5):
-        rows = []
-        for episode in draw_episodes(by_class(examples), way=WAY, shot=shot, queries=1, count=EPISODES, seed=0):
-            classifier = recogniser.fit(episode.support)
-            support, queries = (
-                torch.stack([vectors[id(e)] for e in part]) for part in (episode.support, episode.queries)
-            )
-            y = torch.eye(WAY)[classifier.targets]
+        rows, episodes = [], EpisodePlan(WAY, shot, 1, EPISODES, seed=0).draw(by_class(examples))
+        tasks = [([e.item for e in support], [q.item.source for q in queries]) for support, queries in episodes]
+        for episode, ours in zip(episodes, lens.replay(tasks), strict=True):
+            support, queries = (torch.stack([vectors[id(e)] for e in part]) for part in episode)
+            y = torch.eye(WAY).repeat_interleave(shot, 0)
             labels = [
-                [classifier.labels[i] for i in rival(support, y, queries)]
+                [episode.support[index * shot].label for index in rival(support, y, queries)]
                 for rival in (baseline.prototypes, baseline.probe)
             ]
-            ours = answerer.answer(classifier, [(query.item.source, query.features) for query in episode.queries])
-            labels.append([answer.prediction.label for answer in ours])
+            labels.append([answer.label for answer in ours])
             rows.append([share_right(answers, episode.queries) for answers in labels])
-        plain, probe, lens = (100 * torch.tensor(rows).mean(0)).tolist()
-        print(f"{path.name}, {shot}-shot: prototypes {plain:.1f}%, probe {probe:.1f}%, Few-Shot Lens {lens:.1f}%")
+        plain, probe, own = (100 * torch.tensor(rows).mean(0)).tolist()
+        print(f"{path.name}, {shot}-shot: prototypes {plain:.1f}%, probe {probe:.1f}%, Few-Shot Lens {own:.1f}%")
 
 
 def speed(path: Path, args: argparse.Namespace, scratch: Path) -> None:

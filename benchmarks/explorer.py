@@ -9,16 +9,17 @@ from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from app.cli.common import add_model_options, model_choice, scratch_folder
+from app.bounds import LOCAL
+from app.cli.common import add_model_options, options_of, scratch_folder
 from app.collections.reading import read_collection
+from app.loading import Settings
 from app.media.source import Item, Source
+from app.registry import ModelRegistry
 from app.ui import explore
-from app.ui.bounds import LOCAL
 from app.ui.example_set import key_of
 from app.ui.explore.fixes import open_item
 from app.ui.explore.state import findings_of, view_of
 from app.ui.panels import Action
-from app.ui.shelf import Shelf
 from app.ui.visitor import Visitor
 
 CROP = 0.15  # of each side, for every time round a class that has too few files
@@ -57,9 +58,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     add_model_options(parser)
     args = parser.parse_args(argv)
     with scratch_folder() as scratch:
-        visitor = Visitor(scratch / "visitor", Shelf(model_choice(args), hosted=False), LOCAL)
+        visitor = Visitor(
+            scratch / "visitor", ModelRegistry(Settings().changed(**options_of(args)), hosted=False), LOCAL
+        )
         visitor.add(chosen_items(read_collection(args.collection, scratch).items, args.classes, args.examples))
-        print(f"{len(visitor.examples.items)} examples of {len(visitor.classifier().classes)} classes")
+        print(f"{len(visitor.examples.items)} examples of {len(visitor.lens().classes)} classes")
 
         def hardest() -> dict[str, str]:
             outcome = findings_of(visitor).study.hardest_first[0]

@@ -18,7 +18,7 @@ import av
 import cv2
 from gradio_client import Client, handle_file
 
-from app.cli.common import add_model_options, recogniser_for, scratch_folder
+from app.cli.common import add_model_options, scratch_folder
 from app.features.extractor import DefaultExtractor
 from app.features.model_inputs import model_inputs
 from app.media.reader import open_footage
@@ -26,6 +26,7 @@ from app.media.source import Item, Source
 from app.recognition.method import Example
 from assets.leaves import render_leaf
 from assets.make import write_image
+from benchmarks.common import lens_for
 from benchmarks.page_client import PageClient
 from benchmarks.recordings import join
 from benchmarks.serving import ROOT, model_options, serving
@@ -63,7 +64,7 @@ def backbone_seconds(extractor: DefaultExtractor, path: Path) -> float:
 
 
 def time_queries(args: argparse.Namespace, scratch: Path) -> None:
-    extractor = recogniser_for(args).method.extractor
+    extractor = lens_for(args).recogniser.method.extractor
     assert isinstance(extractor, DefaultExtractor)
     kinds = {
         "3 s clip, 320 × 240": (0, list(clips(scratch, (320, 240), 3))),
@@ -100,11 +101,11 @@ def time_queries(args: argparse.Namespace, scratch: Path) -> None:
 
 def time_large_set(args: argparse.Namespace) -> None:
     """Comparing costs the same whatever is compared, so copies of one features stand in for the files."""
-    recogniser, source = recogniser_for(args), Source(ROOT / "assets" / "leaves" / "queries" / "easy.jpg", "leaf")
-    described = recogniser.describer.describe_one(source)
+    lens, source = lens_for(args), Source(ROOT / "assets" / "leaves" / "queries" / "easy.jpg", "leaf")
+    described = lens.recogniser.describer.describe_one(source)
     *examples, extra = [Example(Item(source, str(n % CLASSES)), copy(described)) for n in range(CLASSES * SHOTS + 1)]
-    first = seconds_of(lambda: recogniser.fit(examples).predict([described]))
-    grown = cache(lambda: recogniser.fit([*examples, extra]))
+    first = seconds_of(lambda: lens.recogniser.fit(examples).predict([described]))
+    grown = cache(lambda: lens.recogniser.fit([*examples, extra]))
     one_more, query = (seconds_of(lambda: grown().predict([copy(described)])) for _ in range(2))
     print(f"\n{CLASSES} × {SHOTS} images: all pairs {first:.0f}, one more {one_more:.2f}, a query {query:.2f}")
 

@@ -22,8 +22,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from app.bounds import bytes_under
 from app.media.source import Source
-from app.ui.files import bytes_under
 from app.ui.worked import worked_examples
 from benchmarks.page_client import PageClient, Reply
 from benchmarks.serving import Server, serving

@@ -23,10 +23,12 @@ class Reply:
 
 
 class PageClient:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, login: tuple[str, str] | None = None) -> None:
         limits = httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS)
         self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, limits=limits, trust_env=False)
         self.token, self.session = token_hex(16), token_hex(6)
+        if login:
+            self.http.post("login", data={"username": login[0], "password": login[1]}).raise_for_status()
         config = self.http.get("config").raise_for_status().json()
         self._ids = {part["props"].get("elem_id"): part["id"] for part in config["components"]}
         self._events = config["dependencies"]
@@ -53,7 +55,7 @@ class PageClient:
         return int(event["id"])
 
     def refresh(self, html_panel: str) -> Reply:
-        """Have a html_panel drawn, as the page does after a change."""
+        """Have a panel drawn, as the page does after a change."""
         drawing = (event for event in self._events if self._ids[html_panel] in event["outputs"])
         event = next(event for event in drawing if event["targets"][0][1] == "change")
         return self.call(event["id"], [self.token])

@@ -17,16 +17,18 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from app.cli.common import add_model_options, recogniser_for, scratch_folder, warn
+from app.cli.common import add_model_options, scratch_folder, warn
+from app.collections.labelled import Collection
 from app.collections.reading import read_collection
 from app.features.features import Features
+from app.lens import Lens
 from app.media.reader import open_footage
 from app.media.source import Item, Source, Trim
 from app.recognition.method import Classifier, Prediction
-from app.recognition.recogniser import Recogniser
-from app.temporal.answers import Answerer
-from app.temporal.scan import Scan, open_recording
-from app.temporal.timeline import Segment, Timeline
+from app.temporal.scanning import describe_windows
+from app.temporal.segments import Segment
+from app.temporal.timeline import Timeline
+from benchmarks.common import lens_for
 from benchmarks.recordings import Task, draw_task, join
 
 MIN_OVERLAP = 0.3  # intersection over union
@@ -80,16 +82,17 @@ def by_prototypes(classifier: Classifier, window: Features) -> Prediction:
     return Prediction(chosen, float(cosines.max()), unknown=False)
 
 
-def scan_task(recogniser: Recogniser, classifier: Classifier, task: Task, path: Path) -> list[Tally]:
+def scan_task(lens: Lens, task: Task, path: Path) -> list[Tally]:
     """Ours at the default sensitivity, then the prototypes' at each threshold, from the same windows."""
     clips = [item for pair in zip(task.others, task.actions, strict=False) for item in pair]
     trims = join([item.source for item in clips], path)
     true = [Segment(trim, item.label, 1.0) for item, trim in zip(clips[1::2], trims[1::2], strict=True)]
-    scan = Scan(classifier, open_recording(Source(path, path.name)))
-    plain = Timeline(classifier.classes, scan.footage.duration_seconds, scan.lengths_seconds)
-    windows = list(scan.windows(recogniser.method.extractor))
-    for window, _ in zip(windows, scan.judge(windows), strict=True):
-        plain.add(window.trim, by_prototypes(classifier, window.features))
+    scan = lens.new_scan(Source(path, path.name), ())
+    plain = Timeline(lens.classes, scan.footage.duration_seconds, scan.lengths_seconds)
+    windows = list(describe_windows(scan.extractor, scan.footage, scan.lengths_seconds))
+    for window in windows:
+        scan.add(window)
+        plain.add(window.trim, by_prototypes(lens.classifier, window.features))
     return [tally(found, true, trims[::2]) for found in (scan.timeline.segments(), *map(plain.segments, THRESHOLDS))]
 
 
@@ -108,29 +111,28 @@ def padded(query: Source, padding: Iterator[Source], path: Path, rng: random.Ran
     return Source(path, path.name)
 
 
-def right_answers(recogniser: Recogniser, classifier: Classifier, items: Sequence[Item]) -> int:
-    queries = [(item.source, recogniser.describer.describe_one(item.source)) for item in items]
-    answers = Answerer(recogniser.describer).answer(classifier, queries)
-    return sum(answer.prediction.label == item.label for answer, item in zip(answers, items, strict=True))
+def right_answers(lens: Lens, items: Sequence[Item]) -> int:
+    answers = lens.predict(item.source for item in items)
+    return sum(answer.label == item.label for answer, item in zip(answers, items, strict=True))
 
 
-def measure(recogniser: Recogniser, collection: Path, args: argparse.Namespace, scratch: Path) -> None:
+def measure(lens: Lens, collection: Path, args: argparse.Namespace, scratch: Path) -> None:
     items, rng = read_collection(collection, scratch).items, random.Random(args.seed)
     unrelated = read_collection(args.padding, scratch).items if args.padding else []
     tallies, right = [], np.zeros(3, int)
     for _ in range(args.recordings):
         task = draw_task(items, args.shots, rng)
         task = replace(task, actions=task.actions[: args.actions])
-        classifier = recogniser.fit(list(recogniser.examples(task.support, warn)))
+        lens.fit(Collection(task.support), on_problem=warn)
         if args.only != "padding":
-            tallies.append(scan_task(recogniser, classifier, task, scratch / "recording.mp4"))
+            tallies.append(scan_task(lens, task, scratch / "recording.mp4"))
         if args.only != "segments":
             padding = itertools.cycle(item.source for item in rng.sample(unrelated, len(unrelated)) or task.others)
             longer = [
                 replace(item, source=padded(item.source, padding, scratch / f"{number}.mp4", rng))
                 for number, item in enumerate(task.actions)
             ]
-            right += [len(longer), *(right_answers(recogniser, classifier, some) for some in (task.actions, longer))]
+            right += [len(longer), *(right_answers(lens, some) for some in (task.actions, longer))]
     if tallies:
         ours, *theirs = (sum(column, Tally()) for column in zip(*tallies, strict=True))
         print(f"{collection.name}: {ours.true} actions. Scan: {ours}.", end=" ")
@@ -152,10 +154,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--seed", type=int, default=0)
     add_model_options(parser)
     args = parser.parse_args(argv)
-    recogniser = recogniser_for(args)
+    lens = lens_for(args)
     for collection in args.collections:
         with scratch_folder() as scratch:
-            measure(recogniser, collection, args, scratch)
+            measure(lens, collection, args, scratch)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ class Server:
 
 def model_options(args: argparse.Namespace) -> list[str]:
     """The words that give another process the same model."""
-    return [f"--{name}={getattr(args, name)}" for name in ("model", "quality", "backbone", "device")]
+    return [
+        f"--{name}={getattr(args, name)}" for name in ("model", "quality", "backbone", "device") if getattr(args, name)
+    ]
 
 
 @contextmanager

@@ -17,9 +17,10 @@ from pathlib import Path
 import psutil
 from PIL import Image
 
-from app.cli.common import add_model_options, learn_support, recogniser_for, scratch_folder
+from app.cli.common import add_model_options, scratch_folder
 from app.media.source import Source
-from app.temporal.scan import Scan, open_recording
+from app.temporal.scan import open_recording
+from benchmarks.common import lens_for
 from benchmarks.page_client import PageClient
 from benchmarks.recordings import join, pictures_of
 from benchmarks.serving import ROOT, model_options, serving
@@ -32,17 +33,17 @@ LIVE_SETS = {"clips": (0, (400, 300), 6.0), "images": (1, (640, 480), 0.0)}
 
 
 def time_scans(args: argparse.Namespace, scratch: Path) -> None:
-    recogniser = recogniser_for(args)
-    recogniser.method.extractor.load()
-    classifier = learn_support(recogniser, args.support, scratch)
+    lens = lens_for(args)
+    lens.recogniser.method.extractor.load()
+    lens.fit(args.support)
     source = Source(args.recording, args.recording.name)
     loops = math.ceil(args.seconds / open_recording(source).duration_seconds)
     for width, height in SIZES:
         path = scratch / f"{height}.mp4"
         join([source] * loops, path, (width, height))
         began, process = time.perf_counter(), psutil.Process()
-        scan = Scan(classifier, open_recording(Source(path, path.name)))
-        memory = [process.memory_info().rss for _ in scan.judge(scan.windows(recogniser.method.extractor))]
+        scan = lens.new_scan(Source(path, path.name), [lens.settings.sensitivity])
+        memory = [process.memory_info().rss for _ in scan.steps(None)]
         speed = scan.footage.duration_seconds / (time.perf_counter() - began)
         halves = (f"{max(half) / 1e6:.0f}" for half in (memory[: len(memory) // 2], memory[len(memory) // 2 :]))
         print(f"scan {width}x{height}: {speed:.1f} times as fast as it plays, {len(memory)} windows;", end=" ")

@@ -13,10 +13,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from app.cli.common import add_model_options, recogniser_for
+from app.cli.common import add_model_options
 from app.recognition import constants, cues
 from app.recognition.constants import CLIPS, STILLS, Profile
 from benchmarks.banks import OTHERS, STRANGERS, Bank, Tasks, draw, load_banks
+from benchmarks.common import lens_for
 from models import confidence
 from models.confidence import WEIGHTS, Calibration
 from models.ridge import FusionConstants
@@ -194,16 +195,17 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace this quality's constants in the app")
     add_model_options(parser)
     args = parser.parse_args()
-    banks = load_banks([*args.collections, *args.also], recogniser_for(args))
+    lens = lens_for(args)
+    banks, quality = load_banks([*args.collections, *args.also], lens), lens.settings.choice.quality
     judged = banks[: len(args.collections)]
     if args.leave_out:
-        report(judged, [tune([rest for rest in banks if rest is not b], args.quality)[b.kind] for b in judged])
+        report(judged, [tune([rest for rest in banks if rest is not b], quality)[b.kind] for b in judged])
     elif args.write:
         stored = json.loads(constants.FILE.read_bytes())
-        stored[args.quality] |= {kind: profile.to_json() for kind, profile in tune(banks, args.quality).items()}
+        stored[quality] |= {kind: profile.to_json() for kind, profile in tune(banks, quality).items()}
         constants.FILE.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
     else:
-        report(judged, [constants.profile(args.quality, bank.kind) for bank in judged])
+        report(judged, [constants.profile(quality, bank.kind) for bank in judged])
 
 
 if __name__ == "__main__":

@@ -15,20 +15,20 @@ def cache_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shelf():
-    from app.registry import ModelChoice
-    from app.ui.shelf import Shelf
+def registry():
+    from app.loading import Settings
+    from app.registry import ModelRegistry
 
-    return Shelf(ModelChoice(), hosted=False)
+    return ModelRegistry(Settings(), hosted=False)
 
 
 @pytest.fixture
-def visitor(shelf, tmp_path):
+def visitor(registry, tmp_path):
     """A Visitor with no server: handlers are plain functions of one."""
-    from app.ui.bounds import LOCAL
+    from app.bounds import LOCAL
     from app.ui.visitor import Visitor
 
-    return Visitor(tmp_path / "visitor", shelf, LOCAL)
+    return Visitor(tmp_path / "visitor", registry, LOCAL)
 
 
 @pytest.fixture(scope="session")

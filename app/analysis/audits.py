@@ -6,7 +6,7 @@ from .duplicates import Duplicate, find_duplicates
 from .fingerprints import Fingerprints
 from .labels import ConfusedPair, Outlier, Suspect, confused_pairs, outliers, suspect_labels
 from .shortcut import Shortcut, find_shortcut
-from .study import Study, Track, untracked
+from .study import Study
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Audits:
         return len([*self.suspects, *self.outliers, *self.duplicates, *self.confused]) + bool(self.shortcut)
 
 
-def audit(study: Study, fingerprints: Fingerprints, track: Track = untracked) -> Audits:
-    fingerprints.cover({item.item.source for item in study.items}, track)
-    suspects, duplicates = suspect_labels(study), find_duplicates(study, fingerprints, track)
+def audit(study: Study, fingerprints: Fingerprints) -> Audits:
+    fingerprints.cover({item.item.source for item in study.items})
+    suspects, duplicates = suspect_labels(study), find_duplicates(study, fingerprints)
     doubted, repeats = {suspect.item for suspect in suspects}, {duplicate.second for duplicate in duplicates}
     return Audits(
         suspects=suspects,

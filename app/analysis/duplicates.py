@@ -10,7 +10,7 @@ import torch.nn.functional as F
 
 from ..recognition.method import Example
 from .fingerprints import Fingerprints
-from .study import HeldOut, Study, Track, untracked
+from .study import HeldOut, Study
 
 PARTNERS = 4  # the closest files that each is checked against
 ROWS_AT_ONCE = 1024
@@ -47,9 +47,9 @@ class Duplicate:
         return f"{who} {alike}. Each gives the other away when it is left out, which inflates that accuracy."
 
 
-def find_duplicates(study: Study, fingerprints: Fingerprints, track: Track = untracked) -> list[Duplicate]:
+def find_duplicates(study: Study, fingerprints: Fingerprints) -> list[Duplicate]:
     items = study.items
-    copies = set(_copies(items, fingerprints, track))
+    copies = set(_copies(items, fingerprints))
     near = set(_near_pairs(study)) - copies
     return [Duplicate(items[a], items[b], (a, b) in copies) for a, b in [*sorted(copies), *sorted(near)]]
 
@@ -68,7 +68,7 @@ def _lookalikes(items: list[Example], fingerprints: Fingerprints) -> Iterator[tu
                 yield min(one, other), max(one, other)
 
 
-def _copies(items: list[Example], fingerprints: Fingerprints, track: Track) -> Iterator[tuple[int, int]]:
+def _copies(items: list[Example], fingerprints: Fingerprints) -> Iterator[tuple[int, int]]:
     clips = {}
     for a, b in sorted(set(_lookalikes(items, fingerprints))):
         ours, theirs, sources = items[a].features, items[b].features, (items[a].item.source, items[b].item.source)
@@ -76,7 +76,7 @@ def _copies(items: list[Example], fingerprints: Fingerprints, track: Track) -> I
             yield a, b
         elif ours.is_clip and theirs.is_clip and abs(ours.duration_seconds - theirs.duration_seconds) < SLACK_SECONDS:
             clips[a, b] = sources
-    yield from compress(clips, fingerprints.same_clips(list(clips.values()), track))
+    yield from compress(clips, fingerprints.same_clips(list(clips.values())))
 
 
 def _near_pairs(study: Study) -> Iterator[tuple[int, int]]:

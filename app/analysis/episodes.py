@@ -1,33 +1,118 @@
-"""N-way K-shot episodes from a labelled collection, in which no query shares a group with an example."""
+"""Accuracy over N-way K-shot episodes of a labelled collection, beside plain prototypes."""
 
 import random
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any, TypeVar
 
-from ..errors import InputError
-from ..recognition.method import Example, is_none_of_these
+from ..collections.episodes import Episode, can_spare_a_group, draw_episode
+from ..errors import InputError, refuse
+from ..features.features import Features
+from ..media.names import is_none_of_these
+from ..media.source import Item, Source
+from ..progress import tracked
+from ..recognition.answer import Answer
+from ..recognition.method import Example
 from ..recognition.prototypes import prototype_labels
-from .study import Fit
+from ..recognition.recogniser import Recogniser
+from ..recognition.similarities import Similarities
+from ..temporal.answers import Answerer
+from .scores import Estimate
+from .study import Refit
 
-ATTEMPTS = 200  # at one episode, before the groups are blamed
+T = TypeVar("T")
+
+USUAL_WAY = 5
 
 Classes = dict[str, list[Example]]
 
 
 @dataclass(frozen=True)
-class Episode:
-    support: list[Example]
-    queries: list[Example]
+class Evaluation:
+    """Mean accuracies over the episodes, each with its 95% interval."""
 
-    def accuracies(self, fit: Fit) -> tuple[float, float]:
-        """The model's, then that of plain prototypes."""
-        descriptions = [query.features for query in self.queries]
-        answers = [prediction.label for prediction in fit(self.support).predict(descriptions)]
-        return share_right(answers, self.queries), share_right(
-            prototype_labels(self.support, descriptions), self.queries
-        )
+    accuracy: Estimate
+    prototypes: Estimate
+    way: int
+    shot: int
+    episodes: int
+    seed: int
+    queries: int  # in all
+    classes: int  # that the episodes were drawn from
+    left_out: list[str]  # the classes that are too small
+
+    def to_json(self) -> dict[str, Any]:
+        setting = {name: getattr(self, name) for name in ("way", "shot", "episodes", "seed", "queries", "classes")}
+        return {**self.accuracy.to_json(), "prototypes": self.prototypes.to_json(), **setting}
+
+
+@dataclass(frozen=True)
+class EpisodePlan:
+    way: int | None  # None for USUAL_WAY, or all the classes if there are fewer
+    shot: int
+    queries: int  # the most of each class
+    episodes: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        for name, least in {"way": 2, "shot": 1, "queries": 1, "episodes": 1}.items():
+            if (value := getattr(self, name)) is not None and value < least:
+                raise InputError(f"{name} must be {least} or more, not {value}")
+
+    def draw(self, classes: Classes) -> list[Episode[Example]]:
+        way = self.way or max(min(USUAL_WAY, len(classes)), 2)
+        if len(classes) < way:
+            raise InputError(
+                f"{way}-way {self.shot}-shot episodes need {way} classes that each have {self.shot} examples "
+                f"and a query from another group; {len(classes)} do"
+            )
+        rng, members = random.Random(self.seed), list(classes.values())
+        return [draw_episode(members, group_of, [self.shot] * way, self.queries, rng) for _ in range(self.episodes)]
+
+    def evaluate(self, examples: Sequence[Example], fit: Refit, answerer: Answerer, pairs: Similarities) -> Evaluation:
+        classes = usable_classes(examples, self.shot)
+        drawn = self.draw(classes)
+        _compare_ahead(pairs, drawn, lambda example: example.features)
+        results = [accuracies(episode, fit, answerer) for episode in tracked(drawn, len(drawn), "Episodes")]
+        ours, plain = (Estimate.of_means(means) for means in zip(*results, strict=True))
+        way, asked = len(drawn[0].support) // self.shot, sum(len(episode.queries) for episode in drawn)
+        small = [label for label in by_class(examples) if label not in classes]
+        return Evaluation(ours, plain, way, self.shot, self.episodes, self.seed, asked, len(classes), small)
+
+
+def accuracies(episode: Episode[Example], fit: Refit, answerer: Answerer) -> tuple[float, float]:
+    """The model's, as `predict` answers, then that of plain prototypes."""
+    support, queries = episode
+    answers = answerer.answer(fit(support), [(query.item.source, query.features) for query in queries])
+    plain = prototype_labels(support, [query.features for query in queries])
+    return share_right((answer.label for answer in answers), queries), share_right(plain, queries)
+
+
+def replay(
+    episodes: Sequence[tuple[Sequence[Item], Sequence[Source]]], recogniser: Recogniser, answerer: Answerer
+) -> Iterator[list[Answer]]:
+    files = [Episode([item.source for item in items], list(queries)) for items, queries in episodes]
+    sources = dict.fromkeys(source for support, queries in files for source in support + queries)
+    known = {e.item.source: e.features for e in recogniser.examples([Item(source, "") for source in sources], refuse)}
+    _compare_ahead(recogniser.similarities, files, known.__getitem__)
+    for items, queries in tracked(episodes, len(episodes), "Episodes"):
+        classifier = recogniser.fit([Example(item, known[item.source]) for item in items])
+        yield answerer.answer(classifier, [(query, known[query]) for query in queries])
+
+
+def _compare_ahead(
+    similarities: Similarities, episodes: Iterable[Episode[T]], features: Callable[[T], Features]
+) -> None:
+    """Comparing a file with all its partners at once is much quicker than episode by episode."""
+    partners: dict[Features, dict[Features, None]] = defaultdict(dict)
+    for support, queries in episodes:
+        examples = dict.fromkeys(map(features, support))
+        for file in map(features, support + queries):
+            partners[file] |= examples
+    for file, others in tracked(partners.items(), len(partners), "Comparing"):
+        similarities.table([file], list(others))
 
 
 def share_right(answers: Iterable[str], items: Iterable[Example]) -> float:
@@ -50,48 +135,4 @@ def group_of(example: Example) -> Hashable:
 
 def usable_classes(examples: Iterable[Example], shot: int) -> Classes:
     """The classes that keep `shot` examples when one of their groups is asked about."""
-    return {
-        label: members
-        for label, members in by_class(examples).items()
-        if len(members) - min(Counter(map(group_of, members)).values()) >= shot
-    }
-
-
-def draw_episodes(classes: Classes, *, way: int, shot: int, queries: int, count: int, seed: int) -> list[Episode]:
-    """Every class of an episode has the same number of queries: `queries`, or as many as its groups allow."""
-    if len(classes) < way:
-        raise InputError(
-            f"{way}-way {shot}-shot episodes need {way} classes that each have {shot} examples "
-            f"and a query from another group; {len(classes)} do"
-        )
-    rng = random.Random(seed)
-    return [_draw(classes, way, shot, queries, rng) for _ in range(count)]
-
-
-def _draw(classes: Classes, way: int, shot: int, rounds: int, rng: random.Random) -> Episode:
-    for _ in range(ATTEMPTS):
-        chosen = [rng.sample(members, len(members)) for members in rng.sample(list(classes.values()), way)]
-        if queries := _queries(chosen, shot, rounds):
-            asked = set(map(group_of, queries))
-            pools = ([member for member in members if group_of(member) not in asked] for members in chosen)
-            return Episode([example for pool in pools for example in rng.sample(pool, shot)], queries)
-    raise InputError(f"the groups leave too few files for {way}-way {shot}-shot episodes; try a lower way or shot")
-
-
-def _queries(chosen: Sequence[list[Example]], shot: int, rounds: int) -> list[Example]:
-    """Whole rounds of one query a class, for as long as each class keeps `shot` files outside the queries' groups."""
-    free = [Counter(map(group_of, members)) for members in chosen]
-    queries: list[Example] = []
-    for _ in range(rounds):
-        new = []
-        for members in chosen:
-            spare = [groups.total() - shot for groups in free]
-            allowed = (m for m in members if all(f[group_of(m)] <= n for f, n in zip(free, spare, strict=True)))
-            query = next((member for member in allowed if member not in queries), None)
-            if query is None:
-                return queries
-            new.append(query)
-            for groups in free:
-                del groups[group_of(query)]
-        queries += new
-    return queries
+    return {label: c for label, c in by_class(examples).items() if can_spare_a_group(c, group_of, shot)}

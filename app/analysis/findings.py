@@ -14,16 +14,14 @@ from .fingerprints import Fingerprints
 from .growth import Point, growth_curve
 from .likeness_map import LikenessMap, lay_out
 from .scores import Scores, score
-from .study import HeldOut, Outcome, Study, Track, untracked
+from .study import HeldOut, Outcome, Study
 from .sweeps import Sweep
 
 Namer = Callable[[Example], str]
 
 
 class Findings:
-    def __init__(
-        self, study: Study, fingerprints: Fingerprints, track: Track = untracked, layout: LikenessMap | None = None
-    ) -> None:
+    def __init__(self, study: Study, fingerprints: Fingerprints, layout: LikenessMap | None = None) -> None:
         """`layout` is an earlier map, which is kept if it has every item: a fix should not shuffle the picture."""
         if not study.outcomes:
             raise InputError(
@@ -31,13 +29,13 @@ class Findings:
                 if study.has_tests
                 else "Each class has only one example, so none can be left out. Add more, or a test collection."
             )
-        self.study, self.fingerprints, self.track, self.last_layout = study, fingerprints, track, layout or {}
+        self.study, self.fingerprints, self.last_layout = study, fingerprints, layout or {}
         self.scores: Scores = score(study.outcomes, study.classifier.classes)
         self.sweeps: dict[str, Sweep] = {}
 
     @cached_property
     def audits(self) -> Audits:
-        return audit(self.study, self.fingerprints, self.track)
+        return audit(self.study, self.fingerprints)
 
     @cached_property
     def growth(self) -> list[Point]:
@@ -46,7 +44,7 @@ class Findings:
     @cached_property
     def layout(self) -> LikenessMap:
         if not self._map_is_whole():
-            self.last_layout = lay_out(self.study, self.track)
+            self.last_layout = lay_out(self.study)
         return self.last_layout
 
     def has(self, part: str) -> bool:
@@ -56,8 +54,8 @@ class Findings:
     def _map_is_whole(self) -> bool:
         return all(item.features in self.last_layout for item in self.study.items)
 
-    def to_json(self, name: Namer) -> dict[str, Any]:
-        study, scores = self.study, self.scores
+    def to_json(self) -> dict[str, Any]:
+        study, scores, name = self.study, self.scores, _path_of
         return {
             **scores.accuracy.to_json(),
             "prototypes": scores.prototypes.to_json(),
@@ -83,18 +81,29 @@ class Findings:
         write_csv(path, list(rows[0]), [list(row.values()) for row in rows])
 
 
+def _path_of(item: Example) -> str:
+    """Starting as its collection's path does. A file from an archive is named within the archive."""
+    source, scratch = item.item.source, item.item.source.owner
+    if scratch and source.path.is_relative_to(scratch.folder):
+        return str((scratch.origin or Path()) / source.name)
+    if scratch and scratch.origin and source.path.is_relative_to(scratch.origin.absolute()):
+        return str(scratch.origin / source.path.relative_to(scratch.origin.absolute()))
+    return str(source.path)
+
+
 def _named(item: Example, name: Namer) -> dict[str, Any]:
     return {"file": name(item), "label": item.label}
 
 
 def _row(outcome: Outcome, name: Namer) -> dict[str, Any]:
-    prediction = outcome.prediction
+    answer = outcome.answer
     return _named(outcome.item, name) | {
-        "predicted": prediction.label,
-        "probability": prediction.probability,
-        "label_probability": prediction.probabilities.get(outcome.item.label, 0.0),
-        "unknown": prediction.unknown,
+        "predicted": answer.label,
+        "probability": answer.probability,
+        "label_probability": answer.probabilities.get(outcome.item.label, 0.0),
+        "unknown": answer.unknown,
         "prototypes": outcome.prototypes_say,
+        "familiarity": answer.familiarity,
     }
 
 

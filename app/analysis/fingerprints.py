@@ -9,52 +9,52 @@ import numpy as np
 from ..media.preview import thumbnail
 from ..media.reader import open_footage
 from ..media.source import Source
-from .study import Track
+from ..progress import tracked
 
 SIDE = 32
 READ_SIDE = 128
 MOMENTS = np.linspace(0.1, 0.9, 5)  # shares of a clip's length
 OFFSETS_SECONDS = np.linspace(-0.1, 0.1, 7)  # a copy at another frame rate shows the same frame a little off
-MOVIES_KEPT = 500
+PICTURES_KEPT, MOVIES_KEPT = 2000, 500
 COPY_DIFFERENCE = 0.5  # in any one spot, as a share of the picture's contrast
 CONTRAST_FLOOR = 3.0  # levels: below this, there is only noise to compare
 COPY_MOTION_CORRELATION = 0.9
 
 
-def middle_frame(source: Source) -> np.ndarray:
+def _middle_frame(source: Source) -> np.ndarray:
     return thumbnail(open_footage(source), READ_SIDE)
 
 
 class Fingerprints:
     """Each is made once. `picture` gives a file's middle frame, from wherever that is cheapest."""
 
-    def __init__(self, picture: Callable[[Source], np.ndarray] = middle_frame) -> None:
-        self._picture = picture
+    def __init__(self, picture: Callable[[Source], np.ndarray] | None = None) -> None:
+        self.picture = picture or functools.lru_cache(PICTURES_KEPT)(_middle_frame)
         self._stills: dict[Source, np.ndarray] = {}
         self._verdicts: dict[tuple[Source, Source], bool] = {}
 
     def still(self, source: Source) -> np.ndarray:
         """(SIDE, SIDE, 3) levels from 0 to 255."""
         if source not in self._stills:
-            self._stills[source] = _sketch(self._picture(source))
+            self._stills[source] = _sketch(self.picture(source))
         return self._stills[source]
 
-    def cover(self, sources: set[Source], track: Track) -> None:
+    def cover(self, sources: set[Source]) -> None:
         """Make the stills that are missing, with progress, and forget all other files."""
         self._stills = {source: still for source, still in self._stills.items() if source in sources}
         self._verdicts = {pair: verdict for pair, verdict in self._verdicts.items() if sources.issuperset(pair)}
         if missing := sources - self._stills.keys():
-            for source in track(missing, len(missing), "Looking at the pictures"):
+            for source in tracked(missing, len(missing), "Looking at the pictures"):
                 self.still(source)
 
     def same_images(self, one: Source, other: Source) -> bool:
         return bool(_worst_spot(self.still(one), self.still(other)) < COPY_DIFFERENCE)
 
-    def same_clips(self, pairs: list[tuple[Source, Source]], track: Track) -> list[bool]:
+    def same_clips(self, pairs: list[tuple[Source, Source]]) -> list[bool]:
         """Whether each pair is one clip. Only here are clips decoded, so ask about likely pairs alone."""
         if new := [pair for pair in pairs if pair not in self._verdicts]:
             movie = functools.lru_cache(MOVIES_KEPT)(_movie)
-            for one, other in track(new, len(new), "Checking for copies"):
+            for one, other in tracked(new, len(new), "Checking for copies"):
                 self._verdicts[one, other] = _same_movies(movie(one), movie(other))
         return [self._verdicts[pair] for pair in pairs]
 

@@ -4,10 +4,15 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_low
+from typing import TypeVar
 
+from ..collections.episodes import Episode
+from ..progress import tracked
 from ..recognition.method import Example
-from .episodes import Episode, by_class
+from .episodes import accuracies, by_class
 from .study import Study
+
+T = TypeVar("T")
 
 SHOTS = (1, 2, 3, 5, 10, 20, 50)
 MAX_QUERIES = 250  # in one draw
@@ -27,8 +32,8 @@ class Point:
     prototypes: float
 
     @classmethod
-    def of(cls, at: float, accuracies: Sequence[tuple[float, float]]) -> "Point":
-        return cls(at, *map(fmean, zip(*accuracies, strict=True)))
+    def of(cls, at: float, pairs: Sequence[tuple[float, float]]) -> "Point":
+        return cls(at, *map(fmean, zip(*pairs, strict=True)))
 
 
 def growth_curve(study: Study, *, seed: int = 0) -> list[Point]:
@@ -39,24 +44,25 @@ def growth_curve(study: Study, *, seed: int = 0) -> list[Point]:
     most = max(median_low(map(len, classes)) - spare, 1)
     rng = random.Random(seed)
 
-    def draw(shot: int) -> Episode:
+    def draw(shot: int) -> Episode[Example]:
         support = [e for members in classes for e in rng.sample(members, max(min(shot, len(members) - spare), 1))]
         learned = set(support)
         return Episode(support, sample([item for item in judged if item not in learned], MAX_QUERIES, rng))
 
     points = []
-    for shot in [*(shot for shot in SHOTS if shot < most), most]:
+    shots = [*(shot for shot in SHOTS if shot < most), most]
+    for shot in tracked(shots, len(shots), "Trying fewer examples"):
         first = draw(shot)
         draws = min(max(ANSWERS_WANTED // len(first.queries), 1), MAX_DRAWS)
         if shot == most and all(len(members) - spare <= most for members in classes):
             points.append(Point.of(shot, [(o.right, o.prototypes_say == o.item.label) for o in study.outcomes]))
         else:
             episodes = [first, *(draw(shot) for _ in range(draws - 1))]
-            points.append(Point.of(shot, [episode.accuracies(study.fit) for episode in episodes]))
+            points.append(Point.of(shot, [accuracies(episode, study.fit, study.answerer) for episode in episodes]))
     return points
 
 
-def sample(items: Sequence[Example], limit: int | None, rng: random.Random) -> list[Example]:
+def sample(items: Sequence[T], limit: int | None, rng: random.Random) -> list[T]:
     """All the items, or `limit` of them at random."""
     return rng.sample(items, limit) if limit and limit < len(items) else list(items)
 

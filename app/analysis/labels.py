@@ -62,7 +62,7 @@ def chance_mislabelled(outcomes: Sequence[Outcome], classes: Sequence[str]) -> n
     labels that are any other class at random. Both unknowns are averaged over, by how well they explain all the
     labels: a hard set blames the classifier for its mistakes, and an easy one blames the labels.
     """
-    logs = np.log(np.array([[o.prediction.probabilities[label] for label in classes] for o in outcomes]).clip(1e-30))
+    logs = np.log(np.array([[o.answer.probabilities[label] for label in classes] for o in outcomes]).clip(1e-30))
     given = np.array([classes.index(outcome.item.label) for outcome in outcomes])
     fits = log_softmax(SHARPNESS[:, None, None] * logs, axis=2)[:, np.arange(len(given)), given]
     shares = WRONG_SHARES[:, None, None]
@@ -83,12 +83,12 @@ def suspect_labels(study: Study) -> list[Suspect]:
     if doubted := {suspect.item for suspect in _suspects(judged, classes, above=DOUBTFUL)}:
         trusted = {example.label for example in examples if example not in doubted}
         aside = [example for example in examples if example in doubted and example.label in trusted]
-        calmer = Study(study.fit([example for example in examples if example not in aside]), study.fit)
+        calmer = study.of_examples([example for example in examples if example not in aside])
         queries = [*aside, *(outcome.item for outcome in tested)]
-        again = dict(zip(queries, calmer.classifier.predict([query.features for query in queries]), strict=True))
-        again |= {outcome.item: outcome.prediction for outcome in calmer.outcomes}
+        again = dict(zip(queries, calmer.ask(queries), strict=True))
+        again |= {outcome.item: outcome.answer for outcome in calmer.outcomes}
         judged, tested = (
-            [replace(o, prediction=again.get(o.item, o.prediction)) for o in outcomes] for outcomes in (judged, tested)
+            [replace(o, answer=again.get(o.item, o.answer)) for o in outcomes] for outcomes in (judged, tested)
         )
     return sorted([*_suspects(judged, classes), *_suspects(tested, classes)], key=lambda suspect: -suspect.probability)
 
@@ -127,11 +127,11 @@ def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlie
 def confused_pairs(outcomes: Sequence[Outcome], *, ignoring: Collection[Example] = ()) -> list[ConfusedPair]:
     """The worst first. A pair needs mistakes of its own: an item that goes to a third class does not make one."""
     kept = [outcome for outcome in outcomes if outcome.item not in ignoring]
-    swaps = Counter(tuple(sorted((o.item.label, o.prediction.label))) for o in kept if not o.right)
+    swaps = Counter(tuple(sorted((o.item.label, o.answer.label))) for o in kept if not o.right)
     pairs = []
     for first, second in (pair for pair, count in swaps.items() if count >= MIN_CONFUSIONS):
         other = {first: second, second: first}
-        members = [(o.item, o.prediction.probabilities) for o in kept if o.item.label in other]
+        members = [(o.item, o.answer.probabilities) for o in kept if o.item.label in other]
         confused = [item for item, chances in members if chances[other[item.label]] >= chances[item.label]]
         if len(confused) >= CONFUSED_SHARE * len(members):
             pairs.append(ConfusedPair((first, second), confused, len(members)))

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 
 from ..features.features import Features
+from ..progress import tracked
 from .growth import sample
-from .study import Study, Track, untracked
+from .study import Study
 
 MAX_POINTS = 600
 MAX_PERPLEXITY = 30
@@ -17,7 +18,7 @@ ITERATIONS = 400
 LikenessMap = dict[Features, tuple[float, float]]  # x and y, from 0 to 1
 
 
-def lay_out(study: Study, track: Track = untracked) -> LikenessMap:
+def lay_out(study: Study) -> LikenessMap:
     """By t-SNE. Of a larger study, it takes MAX_POINTS items, of which up to half are mistakes."""
     mistakes = [outcome.item for outcome in study.mistakes[: MAX_POINTS // 2]]
     items = [*mistakes, *sample(study.items, MAX_POINTS, random.Random(0))]
@@ -25,7 +26,7 @@ def lay_out(study: Study, track: Track = untracked) -> LikenessMap:
     if len(points) < 3:
         return {point: (float(index), 0.5) for index, point in enumerate(points)}
     rows = [points[start : start + 25] for start in range(0, len(points), 25)]
-    similarity = torch.cat([study.classifier.similarity(some, points) for some in track(rows, len(rows), "Mapping")])
+    similarity = torch.cat([study.classifier.similarity(some, points) for some in tracked(rows, len(rows), "Mapping")])
     similarity = similarity.nan_to_num(float(similarity.nanmedian()))
     distances = (similarity.max() - (similarity + similarity.T) / 2).fill_diagonal_(0).sqrt().numpy()
     places = _embed(distances)

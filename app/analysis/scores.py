@@ -76,9 +76,9 @@ class Scores:
 
 def score(outcomes: Sequence[Outcome], classes: Sequence[str]) -> Scores:
     """Needs at least one outcome."""
-    confusion = Counter((outcome.item.label, outcome.prediction.label) for outcome in outcomes)
+    confusion = Counter((outcome.item.label, outcome.answer.label) for outcome in outcomes)
     having = Counter(outcome.item.label for outcome in outcomes)
-    given = Counter(outcome.prediction.label for outcome in outcomes)
+    given = Counter(outcome.answer.label for outcome in outcomes)
 
     def share(label: str, totals: Counter[str]) -> float | None:
         return confusion[label, label] / totals[label] if totals[label] else None
@@ -95,9 +95,9 @@ def score(outcomes: Sequence[Outcome], classes: Sequence[str]) -> Scores:
 def _reliability(outcomes: Sequence[Outcome]) -> list[Bin]:
     bins: dict[int, list[Outcome]] = {}
     for outcome in outcomes:
-        index = min(int(outcome.prediction.probability * RELIABILITY_BINS), RELIABILITY_BINS - 1)
+        index = min(int(outcome.answer.probability * RELIABILITY_BINS), RELIABILITY_BINS - 1)
         bins.setdefault(index, []).append(outcome)
     return [
-        Bin(fmean(o.prediction.probability for o in held), Estimate.of_hits(o.right for o in held), len(held))
+        Bin(fmean(o.answer.probability for o in held), Estimate.of_hits(o.right for o in held), len(held))
         for _, held in sorted(bins.items())
     ]

@@ -1,26 +1,26 @@
 """A classifier's answers on files whose classes are known: its own examples, each left out, or a test collection."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import torch
 import torch.nn.functional as F
 
 from ..errors import InputError
-from ..recognition.method import DEFAULT_SENSITIVITY, Classifier, Example, Prediction, is_none_of_these
+from ..features.describer import batched
+from ..media.names import is_none_of_these
+from ..progress import tracked
+from ..recognition.answer import Answer
+from ..recognition.method import DEFAULT_SENSITIVITY, Classifier, Example
 from ..recognition.prototypes import prototype_labels
+from ..temporal.answers import Answerer
 
-Fit = Callable[[Sequence[Example]], Classifier]
-Track = Callable[[Iterable[Any], int, str], Iterable[Any]]  # steps, their number and a title, to the same steps
+Refit = Callable[[Sequence[Example]], Classifier]
 
+JUDGED_AT_ONCE = 16
 NEAR_MISS_LEAD = 0.25  # a right answer that is ahead of the next class by less probability than this
-
-
-def untracked(steps: Iterable[Any], total: int, what: str) -> Iterable[Any]:
-    return steps
 
 
 @dataclass(frozen=True)
@@ -31,22 +31,22 @@ class HeldOut(Example):
 @dataclass(frozen=True)
 class Outcome:
     item: Example
-    prediction: Prediction
+    answer: Answer
     prototypes_say: str
 
     @property
     def right(self) -> bool:
-        return self.prediction.label == self.item.label
+        return self.answer.label == self.item.label
 
     @property
     def rival(self) -> str:
         """The likeliest of the classes that the item is not in."""
-        return next(label for label in self.prediction.probabilities if label != self.item.label)
+        return next(label for label in self.answer.probabilities if label != self.item.label)
 
     @property
     def lead(self) -> float:
         """The true class's probability less its rival's: -1 is the most confident mistake."""
-        return self.prediction.probabilities[self.item.label] - self.prediction.probabilities[self.rival]
+        return self.answer.probabilities[self.item.label] - self.answer.probabilities[self.rival]
 
     @property
     def near_miss(self) -> bool:
@@ -59,7 +59,8 @@ class Study:
     def __init__(
         self,
         classifier: Classifier,
-        fit: Fit,
+        fit: Refit,
+        answerer: Answerer,
         tests: Sequence[Example] | None = None,
         *,
         sensitivity: float = DEFAULT_SENSITIVITY,
@@ -67,7 +68,7 @@ class Study:
         """Without `tests`, each example is judged by the others."""
         if len(classifier.classes) < 2:
             raise InputError("Exploring failures needs examples of two classes or more.")
-        self.classifier, self.fit, self.sensitivity = classifier, fit, sensitivity
+        self.classifier, self.fit, self.answerer, self.sensitivity = classifier, fit, answerer, sensitivity
         self.has_tests = tests is not None
         self.sizes = Counter(example.label for example in classifier.examples)
         spellings = {label.casefold(): label for label in classifier.labels} | {label: label for label in self.sizes}
@@ -82,8 +83,8 @@ class Study:
     def left_out(self) -> list[Outcome]:
         """Every example, as the others judge it."""
         examples = self.classifier.examples
-        predictions = self.classifier.leave_one_out(sensitivity=self.sensitivity)
-        return list(map(Outcome, examples, predictions, left_out_prototype_labels(examples)))
+        answers = self.answerer.answer_left_out(self.classifier, self.judge_of, sensitivity=self.sensitivity)
+        return list(map(Outcome, examples, answers, left_out_prototype_labels(examples)))
 
     @cached_property
     def similarity(self) -> torch.Tensor:
@@ -99,6 +100,14 @@ class Study:
         """The most confident first."""
         return [outcome for outcome in self.hardest_first if not outcome.right]
 
+    def ask(self, items: Sequence[Example], classifier: Classifier | None = None) -> list[Answer]:
+        """What `predict` answers for these files, from this study's examples or from another classifier's."""
+        queries = [(item.item.source, item.features) for item in items]
+        return self.answerer.answer(classifier or self.classifier, queries, sensitivity=self.sensitivity)
+
+    def of_examples(self, examples: Sequence[Example], tests: Sequence[Example] | None = None) -> "Study":
+        return Study(self.fit(examples), self.fit, self.answerer, tests, sensitivity=self.sensitivity)
+
     def can_leave_out(self, example: Example) -> bool:
         return self.sizes[example.label] > 1 and not is_none_of_these(example.label)
 
@@ -112,7 +121,7 @@ class Study:
         """Plain sentences on what the accuracy leaves out, and on what flatters it."""
         notes = []
         if self.strangers:
-            away = sum(stranger.prediction.unknown for stranger in self.strangers)
+            away = sum(stranger.answer.unknown for stranger in self.strangers)
             notes.append(
                 f"Not counted: {len(self.strangers)} of no class that can be answered, "
                 f"of which {away} turned away as “none of these”."
@@ -133,8 +142,11 @@ class Study:
 
     def _judge_tests(self) -> tuple[list[Outcome], list[Outcome]]:
         queries = [test.features for test in self.tests]
-        predictions = self.classifier.predict(queries, sensitivity=self.sensitivity)
-        outcomes = list(map(Outcome, self.tests, predictions, prototype_labels(self.classifier.examples, queries)))
+        batches = list(batched(self.tests, JUDGED_AT_ONCE))
+        answers = [
+            answer for some in tracked(batches, len(batches), "Judging the test items") for answer in self.ask(some)
+        ]
+        outcomes = list(map(Outcome, self.tests, answers, prototype_labels(self.classifier.examples, queries)))
         return (
             [outcome for outcome in outcomes if outcome.item.label in self.classifier.classes],
             [outcome for outcome in outcomes if outcome.item.label not in self.classifier.classes],

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
+from ..media.scratch import process_folder
+from ..progress import show_progress
 
 COMMANDS = {
     "serve": "open the page (the default)",
@@ -41,7 +43,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Bad input exits with status 2 and one line on stderr."""
     try:
         args = parse(list(sys.argv[1:] if argv is None else argv))
-        args.run(args)
+        process_folder()  # this clears up after any run that was killed
+        with show_progress(only_in_terminal=True):
+            args.run(args)
     except BrokenPipeError:  # the reader has all it wants, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:

@@ -62,7 +62,11 @@ def _top_files() -> dict[str, bytes]:
     if not IS_INSTALLED:
         return {name: (ROOT / name).read_bytes() for name in FILES if (ROOT / name).exists()}
     required = "".join(f"{line}\n" for line in metadata.requires(DISTRIBUTION) or () if "extra ==" not in line)
-    texts = {"app.py": LAUNCHER, "README.md": metadata.metadata(DISTRIBUTION)["Features"], "requirements.txt": required}
+    texts = {
+        "app.py": LAUNCHER,
+        "README.md": metadata.metadata(DISTRIBUTION)["Description"],
+        "requirements.txt": required,
+    }
     return {name: text.encode() for name, text in texts.items()}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..errors import InputError
-from ..recognition.method import DEFAULT_SENSITIVITY
+from ..loading import Settings
 
 NEVER_READ = (".html", ".lens")  # inside a collection's folder: an earlier report or saved set there may be replaced
 
@@ -17,9 +17,8 @@ def add_answer_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sensitivity",
         type=_share,
-        default=DEFAULT_SENSITIVITY,
         metavar="0..1",
-        help='the higher, the more is "none of these"; at 0, nothing is (default: %(default)s)',
+        help=f'the higher, the more is "none of these"; at 0, nothing is (default: {Settings().sensitivity})',
     )
 
 

@@ -2,26 +2,16 @@
 
 import argparse
 import json
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..lens import Lens
 from ..media.source import Item, Source
-from ..recognition.method import Example
-from ..temporal.answers import Answerer
-from .common import add_model_options, compare_ahead, progress, recogniser_for
+from .common import add_model_options, options_of
 
 FORM = '{"support": {"class": ["file", ...]}, "queries": ["file", ...]}'
 
-
-@dataclass(frozen=True)
-class Episode:
-    support: dict[str, list[str]]
-    queries: list[str]
-
-    @property
-    def examples(self) -> list[str]:
-        return [file for files in self.support.values() for file in files]
+Task = tuple[list[Item], list[Source]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,37 +21,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     episodes = read_episodes(args.episodes)
-    recogniser = recogniser_for(args)
-    sources = {file: Source(args.episodes.parent / file, file) for e in episodes for file in e.examples + e.queries}
-    described = {}
-    results = progress(recogniser.describer.describe(sources.values()), len(sources), "files")
-    for file, result in zip(sources, results, strict=True):
-        if isinstance(result, InputError):
-            raise result
-        described[file] = result
-    compare_ahead(
-        recogniser, (([described[f] for f in e.examples], [described[f] for f in e.queries]) for e in episodes)
-    )
-    answerer = Answerer(recogniser.describer, remember=None)
-    for episode in progress(episodes, len(episodes), "episodes"):
-        labelled = [(file, label) for label, files in episode.support.items() for file in files]
-        classifier = recogniser.fit([Example(Item(sources[file], label), described[file]) for file, label in labelled])
-        answers = answerer.answer(classifier, [(sources[file], described[file]) for file in episode.queries])
+    for answers in Lens(**options_of(args)).replay(episodes):
         print(json.dumps([answer.to_json() for answer in answers]))
 
 
-def read_episodes(path: Path) -> list[Episode]:
+def read_episodes(path: Path) -> list[Task]:
     episodes = []
     for number, line in enumerate(path.read_bytes().splitlines(), 1):
         if line.strip():
             try:
-                episodes.append(_episode(json.loads(line)))
+                episodes.append(_task(json.loads(line), path.parent))
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from error
     return episodes
 
 
-def _episode(data: object) -> Episode:
+def _task(data: object, folder: Path) -> Task:
     match data:
         case {"support": dict(support), "queries": queries} if support and all(
             isinstance(files, list) and all(isinstance(file, str) for file in files)
@@ -69,5 +44,6 @@ def _episode(data: object) -> Episode:
         ):
             if empty := [label for label, files in support.items() if not files]:
                 raise ValueError(f"the class “{empty[0]}” has no files")
-            return Episode(support, queries)
+            items = [Item(Source(folder / file, file), label) for label, files in support.items() for file in files]
+            return items, [Source(folder / file, file) for file in queries]
     raise ValueError(f"an episode has the form {FORM}")

@@ -2,16 +2,13 @@
 
 import argparse
 import json
-import math
 import sys
 from pathlib import Path
 
-from tqdm import tqdm
-
+from ..lens import open_recording
 from ..media.source import Source
-from ..temporal.scan import Scan, open_recording
-from ..temporal.timeline import Segment, clock, write_segments
-from .common import add_model_options, learn_support, recogniser_for, scratch_folder
+from ..temporal.segments import Segment, clock, write_segments
+from .common import add_model_options, taught_lens
 from .options import add_answer_options, check_output_file
 
 
@@ -22,17 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    footage = open_recording(Source(args.recording, str(args.recording)))
+    recording = Source(args.recording, str(args.recording))
+    open_recording(recording)  # refused before the examples are read
     if args.csv:
         check_output_file(args.csv, [args.support], [args.recording])
-    recogniser = recogniser_for(args)
-    with scratch_folder() as scratch:
-        scan = Scan(learn_support(recogniser, args.support, scratch), footage)
-    total = math.ceil(footage.duration_seconds)
-    with tqdm(desc=args.recording.name, total=total, unit=" video seconds", leave=False, disable=None) as bar:
-        for seconds in scan.judge(scan.windows(recogniser.method.extractor)):
-            bar.update(int(seconds) - bar.n)
-    segments = scan.timeline.segments(args.sensitivity)
+    segments = taught_lens(args, args.support).scan(recording)
     if args.json:
         print(json.dumps([segment.to_json() for segment in segments]))
     else:

@@ -6,16 +6,19 @@ import os
 import signal
 import sys
 import threading
-from dataclasses import replace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
+from ..bounds import HOSTED, LOCAL
+from ..collections.given import collection_of
 from ..errors import InputError
+from ..loading import Settings
 from ..networks import choose_device
-from ..registry import ModelChoice
-from ..ui.bounds import HOSTED, LOCAL
+from ..registry import ModelRegistry
 from ..ui.server import running, warm_up
-from ..ui.shelf import Shelf
 from ..ui.zero_gpu import is_zero_gpu, lender
-from .common import add_model_options, model_choice
+from .common import add_model_options, options_of, warn
 
 LOGINS_VARIABLE = "FEWSHOT_LENS_AUTH"
 
@@ -34,8 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="keep visitors apart and within bounds, as on any address but loopback: for use behind a proxy",
     )
+    parser.add_argument(
+        "--support", type=Path, metavar="SET", help="the examples that /api answers from, and that the page starts with"
+    )
     add_model_options(parser)
-    parser.set_defaults(quality=None)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -44,14 +49,18 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"the port must be from 1 to 65535, not {args.port}")
     hosted = args.hosted or is_hosted(args.host)
     lend_gpu = lender() if is_zero_gpu() else None
-    shelf = Shelf(usual_choice(args), hosted=hosted, on_device=lend_gpu)
-    shelf.method(shelf.usual)
+    collection = collection_of(args.support) if args.support else None
+    usual = usual_settings(args, collection.settings if collection else {})
+    registry = ModelRegistry(usual, hosted=hosted, on_device=lend_gpu)
     if lend_gpu:  # its calls run in a forked process, in which whatever is loaded would be lost
-        for choice in shelf.choices():
-            shelf.load(choice)
+        for choice in registry.choices():
+            registry.load(choice)
+    support = registry.lens(usual).fit(collection, on_problem=warn) if collection else None
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the visitors' files are deleted
-    with running(shelf, HOSTED if hosted else LOCAL, host=args.host, port=args.port, logins=logins) as (blocks, store):
+    with running(
+        registry, HOSTED if hosted else LOCAL, host=args.host, port=args.port, logins=logins, support=support
+    ) as (blocks, store):
         print(f"Few-Shot Lens is at {blocks.share_url or blocks.local_url}", file=sys.stderr, flush=True)
         if not lend_gpu:
             threading.Thread(target=warm_up, args=[store], daemon=True).start()
@@ -69,10 +78,10 @@ def is_hosted(host: str | None) -> bool:
         return host != "localhost"
 
 
-def usual_choice(args: argparse.Namespace) -> ModelChoice:
+def usual_settings(args: argparse.Namespace, saved: Mapping[str, Any]) -> Settings:
     """What a new visitor starts with: `best` on a Space that has a GPU."""
-    on_gpu_space = bool(os.environ.get("SPACE_ID")) and args.device == "auto" and choose_device().type == "cuda"
-    return replace(model_choice(args), quality=args.quality or ("best" if on_gpu_space else ModelChoice().quality))
+    on_gpu_space = bool(os.environ.get("SPACE_ID")) and not args.device and choose_device().type == "cuda"
+    return Settings().changed(quality="best" if on_gpu_space else None).restoring(saved, warn, **options_of(args))
 
 
 def _login(text: str) -> tuple[str, str]:

@@ -13,12 +13,11 @@ from accelerate import Accelerator
 
 from ..collections.reading import read_collection
 from ..errors import InputError
-from ..features.cache import Cache, default_folder
 from ..media.source import Item
 from ..networks import choose_device
 from ..papers.training.card import PAPERS, About
 from ..papers.training.data import Data
-from ..papers.training.inputs import TrainingInput
+from ..papers.training.inputs import input_cache
 from ..papers.training.jobs import manta_plan, motion_plan, saml_plan
 from ..papers.training.loop import make_accelerator
 from ..papers.training.options import MantaOptions, MotionOptions, SamlOptions
@@ -127,7 +126,7 @@ def read_data(args: argparse.Namespace, accelerator: Accelerator, scratch: Path)
         items += [replace(item, group=item.group and f"{number} {item.group}") for item in collection.items]
     labels = [item.label for item in items]
     classes = read_split(args.split, labels) if args.split else random_split(labels, args.seed, args.held_out)
-    cache = Cache(TrainingInput, default_folder() / "training", disk_bytes=round(args.cache_gb * 1e9), memory_entries=0)
+    cache = input_cache(round(args.cache_gb * 1e9))
     return Data(items, classes, cache, accelerator, report)
 
 

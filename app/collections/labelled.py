@@ -1,6 +1,7 @@
 """What every kind of collection is read into."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..media.limits import MAX_CLASSES, MAX_EXAMPLES, check_limit
 from ..media.source import Item
@@ -11,6 +12,7 @@ class Collection:
     items: list[Item]
     problems: list[str] = field(default_factory=list)  # one line each, to be shown: what was left out or looks wrong
     descriptions: dict[str, str] = field(default_factory=dict)  # optional text for a class, by its name
+    settings: dict[str, Any] = field(default_factory=dict)  # of a saved set, as it states them: check before use
 
     @property
     def classes(self) -> list[str]:

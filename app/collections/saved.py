@@ -43,7 +43,8 @@ def save_set(collection: Collection, path: Path, *, model: dict[str, str]) -> No
         )
     check_limit(path.name, sum(original.stat().st_size for _, original in stored.values()), MAX_UNPACKED_BYTES, "bytes")
     classes = [{"name": name, "description": collection.descriptions.get(name)} for name in collection.classes]
-    manifest = {"version": VERSION, "model": model, "classes": classes, "examples": examples}
+    manifest = {"version": VERSION, "model": model, "settings": collection.settings}
+    manifest |= {"classes": classes, "examples": examples}
     with atomic_write(path) as output, ZipFile(output, "w") as archive:
         archive.comment = MARK
         archive.writestr(ZipInfo(MANIFEST), json.dumps(manifest, indent=1, default=float))
@@ -69,6 +70,7 @@ def read_set(archive: ZipFile, folder: Path, name: str) -> Collection:
             for entry in manifest["classes"]
             if entry.get("description") is not None
         }
+        settings = _checked(manifest.get("settings") or {}, dict)
         listed = [(archive.getinfo(example["file"]), _item(example, labels)) for example in manifest["examples"]]
     if not listed:
         raise InputError(f"{name}: {DAMAGED}: it has no examples")
@@ -78,7 +80,7 @@ def read_set(archive: ZipFile, folder: Path, name: str) -> Collection:
         for number, info in enumerate(dict.fromkeys(info for info, _ in listed))
     }
     items = [replace(item, source=replace(item.source, path=paths[info])) for info, item in listed]
-    return Collection(items, [], descriptions)
+    return Collection(items, [], descriptions, settings)
 
 
 def _manifest(archive: ZipFile, name: str) -> dict[str, Any]:

@@ -1,20 +1,20 @@
 """Writing that leaves either the whole new file or the old one."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from .failures import writing
+from .scratch import process_folder
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` once the block has ended well. A failed write is an InputError."""
-    partial = path.parent / f".{secrets.token_hex(8)}.partial"
     with writing(path.name):
+        partial = process_folder().partial_in(path.parent)
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("xb") as file:

@@ -8,10 +8,15 @@ from pathlib import PureWindowsPath
 from ..errors import InputError
 from .limits import MAX_NAME_CHARACTERS
 
+NONE_OF_THESE = "none of these"  # examples under this name show what to turn away; it is never a `label`
 MAX_FILENAME_BYTES = 120  # well under the usual 255, to leave room for a prefix
 # Controls, stray bytes, zero-width spaces and direction overrides. Joiners stay: some scripts spell with them.
 INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 WINDOWS_DEVICE = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+
+
+def is_none_of_these(label: str) -> bool:
+    return label.casefold() == NONE_OF_THESE
 
 
 def one_line(text: str) -> str:

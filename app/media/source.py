@@ -1,12 +1,13 @@
 """A file, and the part of it that counts."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError
 from .failures import reading
 from .limits import check_file
+from .scratch import Scratch
 
 Rectangle = tuple[float, float, float, float]  # x, y, width, height, as fractions of the upright picture
 Trim = tuple[float, float]  # start and end, in seconds from the clip's first frame
@@ -18,6 +19,7 @@ class Source:
     name: str  # what messages and results call it: never a server path when the file was uploaded
     trim: Trim | None = None
     rectangle: Rectangle | None = None
+    owner: Scratch | None = field(default=None, compare=False, repr=False)  # keeps a temporary file alive
 
     def __post_init__(self) -> None:
         if self.trim and not 0 <= self.trim[0] < self.trim[1] < float("inf"):

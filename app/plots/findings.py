@@ -15,7 +15,7 @@ from ..analysis.sweeps import SWEEPS
 from ..media.source import Item, Source
 from ..recognition.method import Example
 from .curves import growth_figure, reliability_figure, sweep_figure
-from .explanation import Comparison, Query
+from .explanation import Explanation
 from .style import class_colour
 
 MATRIX_CLASSES = 30
@@ -49,14 +49,14 @@ class FindingsView:
     def matrix_classes(self) -> list[str]:
         """All of them, or as many as fit of those with the most mistakes."""
         study = self.findings.study
-        blame = Counter(label for o in study.mistakes for label in (o.item.label, o.prediction.label))
+        blame = Counter(label for o in study.mistakes for label in (o.item.label, o.answer.label))
         worst = set(sorted(study.classifier.classes, key=lambda label: -blame[label])[:MATRIX_CLASSES])
         return [label for label in study.classifier.classes if label in worst]
 
     @cached_property
     def dots(self) -> list[Dot]:
         layout, study = self.findings.layout, self.findings.study
-        wrong = {outcome.item: outcome.prediction.label for outcome in study.mistakes}
+        wrong = {outcome.item: outcome.answer.label for outcome in study.mistakes}
         placed = (item for item in study.items if item.features in layout)
         return [Dot(item, *layout[item.features], wrong.get(item)) for item in placed]
 
@@ -79,15 +79,11 @@ class FindingsView:
         """Each one's title, number of items and plot."""
         return [(SWEEPS[name], sweep.items, sweep_figure(sweep)) for name, sweep in self.findings.sweeps.items()]
 
-    def sides(self, outcome: Outcome) -> list[Comparison]:
+    def sides(self, outcome: Outcome) -> list[Explanation]:
         """The item beside the closest example of the class that it was given, then of the class that lost."""
-        item, judge = outcome.item, self.findings.study.judge_of(outcome.item)
-        query = Query.of(item.item.source, item.features)
-        won, lost = (item.label, outcome.rival) if outcome.right else (outcome.prediction.label, item.label)
-        return [
-            Comparison(judge, query, judge.closest(item.features, label), label, rival)
-            for label, rival in ((won, lost), (lost, won))
-        ]
+        judge, answer = self.findings.study.judge_of(outcome.item), outcome.answer
+        why = Explanation(judge, answer, rival=None if outcome.right else outcome.item.label)
+        return [why, why.about(why.rival or why.label, why.label)]
 
 
 def _central(dots: list[Dot]) -> tuple[float, float]:

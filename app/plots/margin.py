@@ -13,15 +13,15 @@ EXAMPLES_SHOWN = 8
 @dataclass(frozen=True)
 class Bar:
     name: str
-    value: float  # in logits; positive speaks for the explanation's label
+    value: float  # in logits; positive speaks for the margin's label
     length: float  # from 0 to 1, against the longest of its group
 
 
-def margin_bars(explanation: Margin, examples: Sequence[Example]) -> dict[str, list[Bar]]:
+def margin_bars(margin: Margin, examples: Sequence[Example]) -> dict[str, list[Bar]]:
     """Three ways to split one margin, by their titles."""
     by_cue: dict[str, float] = defaultdict(float)
     by_example: dict[int | None, float] = defaultdict(float)
-    for term in explanation.terms:
+    for term in margin.terms:
         by_cue[term.cue] += term.value
         by_example[term.example] += term.value
     constant = by_example.pop(None, 0.0)
@@ -32,7 +32,7 @@ def margin_bars(explanation: Margin, examples: Sequence[Example]) -> dict[str, l
     if rest:
         shown.append((f"{len(rest)} more", sum(value for _, value in rest)))
     splits = {
-        "By kind": list(explanation.by_kind().items()),
+        "By kind": list(margin.by_kind().items()),
         "By comparison": _largest_first(list(by_cue.items())),
         "By example": [*shown, ("tied to no one example", constant)],
     }

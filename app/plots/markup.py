@@ -1,5 +1,6 @@
 """HTML from templates that escape every value, and the styles and scripts that it needs."""
 
+import html
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -54,4 +55,10 @@ def inline(styles: Iterable[Path], scripts: Iterable[Path]) -> Markup:
 
 def offline_page(title: str, body: Markup) -> str:
     """A whole HTML document that needs no other file and no network."""
-    return render("offline.html", title=title, body=body, head=inline(STYLES, [PLOTLY_SCRIPT, FIGURES_SCRIPT]))
+    return str(render("offline.html", title=title, body=body, head=inline(STYLES, [PLOTLY_SCRIPT, FIGURES_SCRIPT])))
+
+
+def notebook_frame(page: str) -> str:
+    """A whole document in a frame of its own, so that its styles and the notebook's stay apart."""
+    frame = '<iframe sandbox="allow-scripts" style="width: 100%; height: 900px; border: 0" srcdoc="{}"></iframe>'
+    return frame.format(html.escape(page))

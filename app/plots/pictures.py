@@ -41,6 +41,12 @@ def overlay(frame: np.ndarray, layer: np.ndarray, window: Sequence[float]) -> np
     return np.asarray(picture.convert("RGB"))
 
 
+def png_of(pixels: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "png", compress_level=3)
+    return buffer.getvalue()
+
+
 def data_url(pixels: np.ndarray) -> str:
     """A picture as the address of an `img`: JPEG for RGB, and PNG for RGBA."""
     kind, buffer = "png" if pixels.shape[2] == 4 else "jpeg", io.BytesIO()

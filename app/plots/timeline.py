@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..temporal.timeline import Segment, Timeline, clock
+from ..temporal.segments import Segment, clock
+from ..temporal.timeline import Timeline
 
 MAX_POINTS = 600
 MAX_LANES = 12

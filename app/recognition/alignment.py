@@ -27,7 +27,7 @@ def _pieces(sequences: Tensor) -> Tensor:
 
 
 def _fused_pieces(motion: Motion) -> Tensor:
-    """(passes, FRAGMENTS + 1, width) unit vectors, kept for as long as the clip's features is."""
+    """(passes, FRAGMENTS + 1, width) unit vectors, kept for as long as the clip's features are."""
     if motion not in _FUSED:
         _FUSED[motion] = F.normalize(_pieces(motion.sequences.float()).sum(1), dim=-1)
     return _FUSED[motion]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 import torch
@@ -11,17 +12,13 @@ from torch import Tensor
 from ..errors import InputError
 from ..features.describer import Extractor
 from ..features.features import Features
+from ..media.names import is_none_of_these
 from ..media.source import Item
 from .evidence import Evidence
 from .margin import Margin
 from .similarities import Similarities
 
-NONE_OF_THESE = "none of these"  # examples under this name show what to turn away; it is never a `label`
 DEFAULT_SENSITIVITY = 0.5
-
-
-def is_none_of_these(label: str) -> bool:
-    return label.casefold() == NONE_OF_THESE
 
 
 @dataclass(frozen=True)
@@ -52,8 +49,10 @@ class Prediction:
     def probability(self) -> float:
         return self.probabilities[self.label]
 
-    def to_json(self, file: str) -> dict[str, Any]:
-        return {"file": file, "label": self.label, "probabilities": self.probabilities, "unknown": self.unknown}
+    @property
+    def strength(self) -> float:
+        """How surely it is of its class: both like the examples, and like that class's more than the others'."""
+        return self.familiarity * self.probability
 
 
 class Verdicts(NamedTuple):
@@ -66,6 +65,7 @@ class Classifier(ABC):
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.examples = list(examples)
+        self.identity = token_hex(8)  # by which its answers are told from those of other examples
         self.support = [example.features for example in examples]
         self.labels = list(dict.fromkeys(example.label for example in examples))
         self.classes = [label for label in self.labels if not is_none_of_these(label)]

@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..features.features import Features
+from ..media.names import is_none_of_these
 from ..networks import Siglip
-from .method import is_none_of_these
 
 STILL_PROMPT, MOVING_PROMPT = "a photo of {}.", "a video of a person doing {}."
 

@@ -8,7 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..features.features import Features, Regions
-from .method import Classifier, is_none_of_these
+from ..media.names import is_none_of_these
+from .method import Classifier
 
 CLOSEST_EXAMPLES = 20
 USUAL_SHARE = 0.8  # of the examples' own regions match better than the point where the map starts to glow

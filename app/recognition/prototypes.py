@@ -6,7 +6,8 @@ import torch
 import torch.nn.functional as F
 
 from ..features.features import Features
-from .method import Example, is_none_of_these
+from ..media.names import is_none_of_these
+from .method import Example
 
 
 def prototype_labels(examples: Sequence[Example], queries: Sequence[Features]) -> list[str]:

@@ -1,12 +1,13 @@
-"""One person's use of a model: their files' descriptions, and the comparisons between them."""
+"""One person's use of a model: their files' features, and the comparisons between them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..errors import InputError
 from ..features.cache import Cache
 from ..features.describer import Describer
 from ..features.features import Features
-from ..media.source import Item
+from ..media.source import Item, Source
+from ..progress import tracked
 from .method import Classifier, Example, Method
 
 
@@ -16,17 +17,23 @@ class Recogniser:
         self.describer = Describer(method.extractor, cache)
         self.similarities = method.similarities()
 
-    def examples(self, items: Sequence[Item], report: Callable[[str], None]) -> Iterator[Example]:
-        """Describe labelled files. Each that cannot be read is reported and left out; a whole class is an error."""
-        empty = dict.fromkeys(item.label for item in items)
-        for item, described in zip(items, self.describer.describe(item.source for item in items), strict=True):
-            if isinstance(described, InputError):
-                report(str(described))
+    def examples(
+        self, items: Sequence[Item], on_problem: Callable[[str], object], known: Mapping[Source, Features] | None = None
+    ) -> list[Example]:
+        """Describe labelled files, unless `known`. One that cannot be read is left out; a whole class is an error."""
+        features = dict(known or {})
+        new = [source for source in dict.fromkeys(item.source for item in items) if source not in features]
+        results = tracked(self.describer.describe(new), len(new), "Reading the files") if new else ()
+        for source, result in zip(new, results, strict=True):
+            if isinstance(result, InputError):
+                on_problem(str(result))
             else:
-                empty.pop(item.label, None)
-                yield Example(item, described)
-        if empty:
+                features[source] = result
+        examples = [Example(item, features[item.source]) for item in items if item.source in features]
+        read = {example.label for example in examples}
+        if empty := [label for label in dict.fromkeys(item.label for item in items) if label not in read]:
             raise InputError(f"no file of the class {', '.join(f'“{label}”' for label in empty)} could be read")
+        return examples
 
     def fit(self, examples: Sequence[Example], class_descriptions: Mapping[str, str] | None = None) -> Classifier:
         """Cheap once the pairs have been compared: only pairs that are new are compared here."""

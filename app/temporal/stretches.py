@@ -1,15 +1,17 @@
 """The stretch of a long clip that is most like one of the classes."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..features.describer import Describer
 from ..features.features import Features
 from ..features.shots import find_shots
 from ..media.reader import open_footage
 from ..media.source import Source, Trim
-from ..recognition.method import Classifier, Prediction
+from ..progress import report
+from ..recognition.method import Classifier
 from .durations import Durations, window_lengths
 from .scanning import Stretch, describe_windows
 from .watching import judge_window
@@ -25,53 +27,50 @@ def part_of(source: Source, trim: Trim) -> Source:
     return replace(source, trim=(offset + trim[0], offset + trim[1]))
 
 
-def strength(prediction: Prediction) -> float:
-    return prediction.familiarity * prediction.probability
+class LongClip(NamedTuple):
+    source: Source
+    whole: Features  # these go by content, so what is remembered of a file is not used once the file has changed
 
 
 class StretchFinder:
-    def __init__(
-        self, describer: Describer[Features], remember: int | None, on_progress: Callable[[float], object]
-    ) -> None:
+    def __init__(self, describer: Describer[Features], remember: int | None) -> None:
         """It keeps the stretches of the last `remember` clips, or with None of all."""
 
         def described(source: Source, trim: Trim) -> Stretch:
             return Stretch(trim, describer.describe_one(part_of(source, trim)))
 
-        def scan(source: Source, lengths: Sequence[float]) -> Iterator[Stretch]:
-            footage, reached = open_footage(source), 0.0
+        def scan(clip: LongClip, lengths: Sequence[float]) -> Iterator[Stretch]:
+            footage, reached = open_footage(clip.source), 0.0
             for window in describe_windows(describer.extractor, footage, lengths):
                 reached = max(reached, window.trim[1])
-                on_progress(reached / footage.duration_seconds)
+                report("Finding the best stretch", reached, footage.duration_seconds)
                 yield window
 
         # None of these refers to `self`: in a cycle, what they keep would outlive it until a full garbage collection.
         keep = functools.lru_cache(remember)
         self._described, self._scan = described, scan
-        self._shots = keep(lambda source: find_shots(open_footage(source)))
-        self._whole_shots = keep(lambda source, shots: [described(source, shot) for shot in shots])
-        self._windows = keep(lambda source, lengths: list(scan(source, lengths)))
+        self._shots = keep(lambda clip: find_shots(open_footage(clip.source)))
+        self._whole_shots = keep(lambda clip, shots: [described(clip.source, shot) for shot in shots])
+        self._windows = keep(lambda clip, lengths: list(scan(clip, lengths)))
 
-    def usable_shots(self, durations: Durations, source: Source, duration_seconds: float) -> tuple[Trim, ...] | None:
+    def usable_shots(self, durations: Durations, clip: LongClip) -> tuple[Trim, ...] | None:
         """The clip's shots, if they are few and each could be an ordinary query. None where it needs a scan."""
         longest = durations.longest_ordinary
-        if duration_seconds > MAX_WHOLE_SHOTS * longest:
+        if clip.whole.duration_seconds > MAX_WHOLE_SHOTS * longest:
             return None
         shortest = MIN_SHOT_SHARE * durations.window_lengths[0]
-        shots = tuple((start, end) for start, end in self._shots(source) if end - start >= shortest)
+        shots = tuple((start, end) for start, end in self._shots(clip) if end - start >= shortest)
         return shots if len(shots) <= MAX_WHOLE_SHOTS and all(b - a <= longest for a, b in shots) else None
 
-    def best(
-        self, classifier: Classifier, source: Source, duration_seconds: float, shots: tuple[Trim, ...] | None
-    ) -> Stretch | None:
-        """None where the clip is one ordinary shot after all."""
+    def best(self, classifier: Classifier, clip: LongClip, shots: tuple[Trim, ...] | None) -> Stretch | None:
+        """Among its shots or, without those, among its windows."""
         if shots is not None:
-            return _strongest(classifier, self._whole_shots(source, shots)) if len(shots) > 1 else None
+            return _strongest(classifier, self._whole_shots(clip, shots))
         lengths = window_lengths(classifier)
-        few = duration_seconds <= REMEMBERED_WINDOW_LENGTHS * lengths[0]
-        best = _strongest(classifier, (self._windows if few else self._scan)(source, lengths))
-        return best and self._described(source, best.trim)
+        few = clip.whole.duration_seconds <= REMEMBERED_WINDOW_LENGTHS * lengths[0]
+        best = _strongest(classifier, (self._windows if few else self._scan)(clip, lengths))
+        return best and self._described(clip.source, best.trim)
 
 
 def _strongest(classifier: Classifier, stretches: Iterable[Stretch]) -> Stretch | None:
-    return max(stretches, key=lambda stretch: strength(judge_window(classifier, stretch.features)), default=None)
+    return max(stretches, key=lambda stretch: judge_window(classifier, stretch.features).strength, default=None)

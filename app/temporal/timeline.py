@@ -2,16 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ..collections.tables import write_csv
 from ..media.source import Trim
 from ..recognition.method import DEFAULT_SENSITIVITY, Prediction
-from .answers import trim_to_json
+from .segments import Segment
 
 TICKS_IN_A_WINDOW = 20  # of the shortest length
 MIN_TICK_SECONDS = 0.05
@@ -21,17 +17,6 @@ MAX_GAP_TICKS = 8  # a class that comes back this soon never stopped
 RECORDING_ODDS = 1.5
 MIN_WEIGHT = 0.01
 NOTHING = -1
-COLUMNS = ("start_seconds", "end_seconds", "label", "probability")
-
-
-@dataclass(frozen=True)
-class Segment:
-    trim: Trim
-    label: str
-    probability: float  # among the classes, averaged over the segment
-
-    def to_json(self) -> dict[str, Any]:
-        return trim_to_json(self.trim) | {"label": self.label, "probability": self.probability}
 
 
 class Timeline:
@@ -93,15 +78,3 @@ def _joined(runs: Iterable[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
             start = joined.pop()[0]
         joined.append((start, stop, index))
     return joined
-
-
-def write_segments(path: Path, segments: Iterable[Segment]) -> None:
-    rows = (segment.to_json() | {"probability": round(segment.probability, 4)} for segment in segments)
-    write_csv(path, COLUMNS, ([row[column] for column in COLUMNS] for row in rows))
-
-
-def clock(seconds: float) -> str:
-    """As 1:05.2, or 1:02:03.0 past an hour."""
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    whole = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
-    return f"{whole}:{tenths / 10:04.1f}"

@@ -1,23 +1,21 @@
-"""The HTTP endpoint. A call brings its own examples, and leaves nothing behind in the visitors' store."""
+"""Gradio's own endpoint, `/predict`, for `gradio_client`. A call brings its examples, and leaves nothing behind."""
 
 import html
+from secrets import token_hex
 from typing import Any
 
 import gradio as gr
 
+from ..api.calls import CALLS_AT_ONCE, Call, Service
+from ..collections.entries import shown_name
 from ..errors import InputError
-from ..recognition.method import DEFAULT_SENSITIVITY
-from ..temporal.answers import Answerer
-from .store import Store
+from ..media.source import Source
 from .uploads import Upload
-from .visitor import Visitor
-
-CALLS_AT_ONCE = 4
 
 
-def build(store: Store) -> None:
+def build(service: Service) -> None:
     def predict(
-        examples: gr.FileData, queries: list[gr.FileData], sensitivity: float = DEFAULT_SENSITIVITY
+        examples: gr.FileData, queries: list[gr.FileData], sensitivity: float | None = None
     ) -> list[dict[str, Any]]:
         """Recognise clips or images from a few examples.
 
@@ -26,13 +24,14 @@ def build(store: Store) -> None:
             queries: the files to recognise
             sensitivity: from 0 to 1; the higher, the more queries are flagged as unknown
         Returns:
-            for each query: its file name, the best label, each class's probability, and whether it is unknown
+            for each query: its file, label, probabilities and familiarity, and whether it is unknown
         """
         try:
-            if not (isinstance(sensitivity, int | float) and 0 <= sensitivity <= 1 and isinstance(queries, list)):
-                raise InputError("queries must be a list of files, and the sensitivity a number from 0 to 1")
-            with store.guest() as guest:
-                return _answers(guest, _upload(examples), [_upload(query) for query in queries], sensitivity)
+            if not isinstance(queries, list):
+                raise InputError("queries must be a list of files")
+            with service.call() as call:
+                lens = call.lens(_stored(examples, call), sensitivity)
+                return [answer.to_json() for answer in lens.predict(call.queries([_stored(q, call) for q in queries]))]
         except InputError as error:
             raise gr.Error(html.escape(str(error), quote=False), print_exception=False) from error
 
@@ -48,22 +47,7 @@ def _upload(file: object) -> Upload:
     raise InputError("each file must be uploaded, as gradio_client.handle_file does")
 
 
-def _answers(guest: Visitor, examples: Upload, queries: list[Upload], sensitivity: float) -> list[dict[str, Any]]:
-    """The result has no place for a warning, so a file that cannot be read fails the call."""
-    collection = guest.files.take_collection([examples], guest.files.scratch("examples"))
-    if collection.problems:
-        raise InputError("; ".join(collection.problems))
-    guest.check_size(guest.examples.without_placeholders().adding(collection.items))
-    recogniser = guest.recogniser
-    classifier = recogniser.fit(list(recogniser.examples(collection.items, _refuse)), collection.descriptions)
-    sources = guest.files.take(queries, guest.files.scratch("queries"))
-    answers = []
-    for answer in Answerer(recogniser.describer).answer_files(classifier, sources, sensitivity=sensitivity):
-        if isinstance(answer, InputError):
-            raise answer
-        answers.append(answer.to_json())
-    return answers
-
-
-def _refuse(problem: str) -> None:
-    raise InputError(problem)
+def _stored(file: object, call: Call) -> Source:
+    upload = _upload(file)
+    call.check_room(upload.path.stat().st_size)
+    return Source(upload.store_at(call.folder / token_hex(8)), shown_name(upload.name))

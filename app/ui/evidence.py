@@ -2,21 +2,20 @@
 
 panel = EvidencePanel(page, "sort-evidence")                 where it should appear
 page.on(gallery.select, pick, outputs=[panel.view])          and `pick` ends with:
-return panel.show(visitor, Query.of(source, visitor.describe(source)))
+return panel.show(visitor, visitor.lens().explain(source))
 """
 
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..plots.explanation import Comparison, Query
-from ..recognition.method import Classifier
+from ..plots.explanation import Explanation
 from .example_set import key_of
 from .page import Page
 from .panels import Action, html_panel, render
 from .visitor import Visitor
 
 
-class Shown(dict[str, Comparison]):
+class Shown(dict[str, Explanation]):
     """What each of a visitor's panels shows, by the panel's name."""
 
 
@@ -33,18 +32,11 @@ class EvidencePanel:
         handlers = {"label": self._pick_label, "rival": self.why_not, "example": self._pick_example}
         page.on_action(self.view, handlers, [self.view])
 
-    def show(self, visitor: Visitor, query: Query, classifier: Classifier | None = None) -> str:
-        """The HTML for `view`: the best class against the next. The classifier is the visitor's unless given."""
-        classifier = classifier or visitor.classifier()
-        (prediction,) = classifier.predict([query.features], sensitivity=visitor.sensitivity)
+    def show(self, visitor: Visitor, why: Explanation) -> str:
+        """The HTML for `view`. For the answer that is on show already, the visitor's choices stay."""
         old = visitor.state(Shown).get(self.name)
-        asked = classifier, query.name, query.features, prediction.unknown
-        if old and (old.classifier, old.query.name, old.query.features, old.unknown) == asked:
-            return self._draw(visitor, old)
-        runners_up = list(prediction.probabilities)[1:]
-        example = classifier.closest(query.features, prediction.label)
-        rival = runners_up[0] if runners_up else None
-        return self._draw(visitor, Comparison(classifier, query, example, prediction.label, rival, prediction.unknown))
+        is_same = old and (old.classifier, old.features, old.answer) == (why.classifier, why.features, why.answer)
+        return self._draw(visitor, old if old and is_same else why)
 
     def clear(self, visitor: Visitor) -> str:
         visitor.state(Shown).pop(self.name, None)
@@ -52,40 +44,26 @@ class EvidencePanel:
 
     def why_not(self, visitor: Visitor, action: Action) -> str:
         """Set the class in `action`'s value against the one that is explained, and show its closest example."""
-        old, other = self._chosen_class(visitor, action)
-        return self._compare(visitor, old, old.label, old.rival if other == old.label else other, shown=other)
+        return self._draw(visitor, self._current(visitor).against(action.text("value")))
 
     def _pick_label(self, visitor: Visitor, action: Action) -> str:
-        old, label = self._chosen_class(visitor, action)
-        return self._compare(visitor, old, label, old.label if label == old.rival else old.rival, shown=label)
+        old, label = self._current(visitor), action.text("value")
+        return self._draw(visitor, old.about(label, old.label if label == old.rival else old.rival))
 
     def _pick_example(self, visitor: Visitor, action: Action) -> str:
         old = self._current(visitor)
         chosen = (example for example in old.classifier.examples if key_of(example.item) == action.text("value"))
-        example = next(chosen, old.example)
-        return self._draw(visitor, Comparison(old.classifier, old.query, example, old.label, old.rival, old.unknown))
+        return self._draw(visitor, old.about(old.label, old.rival, next(chosen, old.example)))
 
-    def _compare(self, visitor: Visitor, old: Comparison, label: str, rival: str | None, *, shown: str) -> str:
-        example = old.classifier.closest(old.query.features, shown)
-        return self._draw(visitor, Comparison(old.classifier, old.query, example, label, rival, old.unknown))
-
-    def _current(self, visitor: Visitor) -> Comparison:
+    def _current(self, visitor: Visitor) -> Explanation:
         if self.name not in visitor.state(Shown):
             raise InputError("That answer is no longer there. Please ask again.")
         return visitor.state(Shown)[self.name]
 
-    def _chosen_class(self, visitor: Visitor, action: Action) -> tuple[Comparison, str]:
-        old, label = self._current(visitor), action.text("value")
-        if label not in old.classifier.classes:
-            raise InputError(f"There is no class “{label}” to compare with.")
-        return old, label
-
-    def _draw(self, visitor: Visitor, comparison: Comparison) -> str:
-        visitor.state(Shown)[self.name] = comparison
-        examples: dict[str, list[Choice]] = {label: [] for label in (comparison.label, comparison.rival) if label}
-        for example in comparison.classifier.examples:
+    def _draw(self, visitor: Visitor, why: Explanation) -> str:
+        visitor.state(Shown)[self.name] = why
+        examples: dict[str, list[Choice]] = {label: [] for label in (why.label, why.rival) if label}
+        for example in why.classifier.examples:
             if example.label in examples:
-                examples[example.label].append(
-                    Choice(key_of(example.item), example.name, example is comparison.example)
-                )
-        return render("evidence.html", comparison=comparison, examples=examples)
+                examples[example.label].append(Choice(key_of(example.item), example.name, example is why.example))
+        return render("evidence.html", why=why, examples=examples)

@@ -7,9 +7,8 @@ from itertools import count
 
 from ..errors import InputError
 from ..media.limits import MAX_NAME_CHARACTERS
-from ..media.names import class_key, clean_class_name, one_line
+from ..media.names import class_key, clean_class_name, is_none_of_these, one_line
 from ..media.source import Item, Source
-from ..recognition.method import is_none_of_these
 
 FIRST_CLASSES = ("Class 1", "Class 2")
 

@@ -5,7 +5,6 @@ component, or linked with `url_of`, and no copy is made anywhere else.
 """
 
 import contextlib
-import os
 import secrets
 import shutil
 import threading
@@ -16,16 +15,15 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from ..collections.archive import is_zip, open_zip
+from ..bounds import Bounds
 from ..collections.entries import shown_name
-from ..collections.reading import Collection, collection_from_entries, read_collection
-from ..errors import InputError
+from ..collections.reading import Collection
+from ..collections.uploaded import uploaded_collection
 from ..media.atomic import atomic_write
 from ..media.failures import writing
 from ..media.preview import thumbnail, write_preview
 from ..media.reader import open_footage
 from ..media.source import Source, content_hash
-from .bounds import Bounds
 from .example_set import key_of
 from .uploads import Upload
 
@@ -37,15 +35,6 @@ DOWNLOADS_KEPT = 2
 def url_of(path: Path) -> str:
     """Where the page finds a file of a visitor's folder."""
     return f"gradio_api/file={quote(path.as_posix())}"
-
-
-def bytes_under(folder: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):  # unlike `rglob`, it passes over a folder that goes meanwhile
-        for name in names:
-            with contextlib.suppress(OSError):
-                total += Path(parent, name).stat().st_size
-    return total
 
 
 class Files:
@@ -84,22 +73,10 @@ class Files:
 
     def take_collection(self, uploads: Sequence[Upload], folder: Path) -> Collection:
         """Bring in a zip, a saved set or the files of a dropped folder, and read their classes."""
-        first, *others = sources = self.take(uploads, folder)
-        if others or "/" in first.name:
-            return collection_from_entries((source.name, source.path) for source in sources)
-        if not is_zip(first.path):
-            raise InputError(f"{first.name}: this is not a zip, a folder or a saved set; drop single files on a class")
-        self.check_room_to_unpack(first)
-        return read_collection(first.path, folder, name=first.name, confined=True)
-
-    def check_room_to_unpack(self, zip_file: Source) -> None:
-        with open_zip(zip_file.path, zip_file.name) as archive:
-            self.check_room(sum(entry.file_size for entry in archive.infolist()))
+        return uploaded_collection(self.take(uploads, folder), folder, self.check_room)
 
     def check_room(self, needed_bytes: int) -> None:
-        if needed_bytes > self.bounds.visitor_bytes - bytes_under(self.folder):
-            limit = self.bounds.visitor_bytes / 1e9
-            raise InputError(f"Your files would pass this server’s limit of {limit:g} GB. Remove some, or clear all.")
+        self.bounds.check_room(self.folder, needed_bytes)
 
     def keep(self, source: Source) -> Source:
         """A copy for the examples, which outlives the folder that the file came in."""

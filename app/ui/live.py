@@ -14,11 +14,10 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
+from ..lens import Answer
 from ..media.failures import reading
-from ..plots.explanation import Query
-from ..recognition.method import Prediction
-from ..temporal.live import MAX_FRAMES, RecentFrames, live_window_seconds
-from ..temporal.watching import judge_window
+from ..plots.explanation import Explanation
+from ..temporal.live import MAX_FRAMES, RecentFrames
 from .evidence import EvidencePanel
 from .page import Page, Updates
 from .panels import Action, html_panel, render
@@ -34,7 +33,7 @@ CLASSES_SHOWN = 8
 @dataclass
 class Feed:
     frames: RecentFrames = field(default_factory=RecentFrames)
-    last: Query | None = None
+    last: Explanation | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -52,9 +51,9 @@ def build(page: Page) -> None:
     evidence = EvidencePanel(page, "live-evidence")
 
     def explain(visitor: Visitor, action: Action) -> Updates:
-        if (query := visitor.state(Feed).last) is None:
+        if (why := visitor.state(Feed).last) is None:
             raise InputError("There is no answer to explain yet.")
-        return {evidence.view: evidence.show(visitor, query)}
+        return {evidence.view: evidence.show(visitor, why)}
 
     def draw(visitor: Visitor) -> Updates:
         visitor.state(Feed).last = None
@@ -75,20 +74,19 @@ def answer(visitor: Visitor, event: gr.EventData) -> str:
         return _card(visitor, problem=str(error))
 
 
-def _predict(visitor: Visitor, sent: object) -> Prediction | None:
-    feed, classifier = visitor.state(Feed), visitor.classifier()
+def _predict(visitor: Visitor, sent: object) -> Answer | None:
+    feed, lens = visitor.state(Feed), visitor.lens()
     frames = sent.get("frames") if isinstance(sent, dict) else None
     if not (isinstance(frames, list) and all(isinstance(frame, dict) for frame in frames)):
         raise InputError("The page sent no frames. Please reload it.")
     with feed.lock:
         for frame in map(Action, frames[-MAX_FRAMES:]):
             feed.frames.add(frame.number("seconds"), _decoded(frame.text("jpeg")))
-        footage = feed.frames.footage(live_window_seconds(classifier))
+        footage = feed.frames.footage(lens.window_seconds)
         if footage is None:
             return None
-        (features,) = visitor.recogniser.describer.describe_footage([footage])
-        feed.last = Query(CAMERA, footage, features)
-    return judge_window(classifier, features, sensitivity=visitor.sensitivity)
+        feed.last = why = lens.explain_footage(footage, CAMERA, is_window=True)
+    return why.answer
 
 
 def _decoded(jpeg: str) -> np.ndarray:
@@ -99,14 +97,14 @@ def _decoded(jpeg: str) -> np.ndarray:
         return np.array(image.convert("RGB"))
 
 
-def _card(visitor: Visitor, prediction: Prediction | None = None, *, watching: bool = False, problem: str = "") -> str:
-    classifier = visitor.classifier() if visitor.examples.can_answer else None
-    classes = classifier.classes if classifier else []
+def _card(visitor: Visitor, prediction: Answer | None = None, *, watching: bool = False, problem: str = "") -> str:
+    lens = visitor.lens() if visitor.examples.can_answer else None
+    classes = lens.classes if lens else []
     likeliest = list(prediction.probabilities if prediction else classes)[:CLASSES_SHOWN]
     return render(
         "live_answer.html",
         classes=[label for label in classes if label in likeliest],  # in a fixed order, so that rows do not jump
-        window_seconds=live_window_seconds(classifier) if classifier else 0,
+        window_seconds=lens.window_seconds if lens else 0,
         prediction=prediction,
         watching=watching,
         problem=problem,

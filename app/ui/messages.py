@@ -1,12 +1,9 @@
 """Toasts and progress, from inside a handler. Gradio's toasts render markup, so all text goes through here."""
 
 import html
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import gradio as gr
-
-T = TypeVar("T")
 
 PROBLEMS_SHOWN = 6
 
@@ -26,17 +23,9 @@ def _first_few(problems: Sequence[str]) -> list[str]:
     return [*problems[:PROBLEMS_SHOWN], *([f"…and {more} more"] if more > 0 else [])]
 
 
-def working(what: str, done: float = 0.0) -> None:
-    """Show a line of progress at the foot of the page. `done` runs from 0 to 1."""
-    gr.Progress()(done, desc=what)
-
-
-def tracked(steps: Iterable[T], total: int, what: str) -> Iterator[T]:
-    """The same steps, with their progress shown."""
-    working(what)
-    for done, step in enumerate(steps, 1):
-        working(f"{what}: {done} of {total}", done / total)
-        yield step
+def show_step(what: str, done: float, total: float) -> None:
+    """A line of progress at the foot of the page."""
+    gr.Progress()(done / total if total else 0.0, desc=f"{what}: {done:.0f} of {total:.0f}" if done else what)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

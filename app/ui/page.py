@@ -5,7 +5,7 @@ A tab is a module with a `TITLE` and a `build(page)` that lays out components, a
     def build(page: Page) -> None:
         count, view = gr.Slider(1, 9), html_panel("mine")
         page.on(count.release, recount, [count], [view])            # recount(visitor, count)
-        page.on_action(view, {"export": export}, [view])            # export(visitor, action): see `html_panel`
+        page.on_action(view, {"export": export}, [view])            # export(visitor, action): see `panels`
         page.on_refresh(draw, [view])                               # draw(visitor)
 
 A handler takes its `Visitor` first, and otherwise is as Gradio has it: it may be a generator, take `gr.SelectData`,
@@ -27,8 +27,9 @@ from gradio.components import Component
 from gradio.events import Dependency
 
 from ..errors import InputError
+from ..progress import reporting_to
 from .files import url_of
-from .messages import warn
+from .messages import show_step, warn
 from .panels import Action
 from .store import Store
 from .visitor import Visitor
@@ -36,6 +37,7 @@ from .visitor import Visitor
 Handler = Callable[..., Any]
 ActionHandler = Callable[[Visitor, Action], Any]
 Updates = dict[Component, Any]
+_END = object()
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Page:
     def on_action(
         self, html_panel: gr.HTML, handlers: Mapping[str, ActionHandler], outputs: Sequence[Component] = ()
     ) -> Dependency:
-        """Call `handlers[name](visitor, action)` for the controls in a html_panel's markup."""
+        """Call `handlers[name](visitor, action)` for the controls in a panel's markup."""
 
         def act(visitor: Visitor, event: gr.EventData) -> Iterator[Any]:
             action = Action(event._data if isinstance(event._data, dict) else {})
@@ -151,7 +153,14 @@ def _each(result: Any) -> Iterator[Any]:
 def _toasting(call: Callable[[], Any]) -> Iterator[Any]:
     """A handler's results. What the visitor can put right, or a model that cannot be had, ends them with a toast."""
     try:
-        yield from _each(call())
+        with reporting_to(show_step):
+            results = _each(call())
+        while True:
+            with reporting_to(show_step):  # anew for each step, since Gradio takes them in different contexts
+                result = next(results, _END)
+            if result is _END:
+                return
+            yield result
     except InputError as error:
         warn(str(error))
         yield None

@@ -12,14 +12,17 @@ from pathlib import Path
 import gradio as gr
 from starlette.middleware import Middleware
 from starlette.responses import FileResponse
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 
+from ..api.calls import Service
+from ..api.routes import PREFIX, build_api
+from ..bounds import Bounds
 from ..errors import InputError
-from ..features.describer import Describer
+from ..lens import Lens
+from ..media.scratch import ProcessFolder
 from ..plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES, inline
-from .bounds import Bounds
+from ..registry import ModelRegistry
 from .guard import Guard
-from .shelf import Shelf
 from .shell import build_page
 from .store import Store
 from .worked import worked_examples
@@ -31,27 +34,34 @@ SESSIONS_KEPT = 1  # the store has all that matters; Gradio's sessions would onl
 
 @contextmanager
 def running(
-    shelf: Shelf, bounds: Bounds, *, host: str | None, port: int | None, logins: list[tuple[str, str]]
+    registry: ModelRegistry,
+    bounds: Bounds,
+    *,
+    host: str | None,
+    port: int | None,
+    logins: list[tuple[str, str]],
+    support: Lens | None,
 ) -> Iterator[tuple[gr.Blocks, Store]]:
     """A server for the length of the block. Every visitor's files go with it."""
-    parent = os.environ.get("GRADIO_TEMP_DIR")
-    if parent:
-        Path(parent).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="fewshot-lens-", dir=parent, ignore_cleanup_errors=True) as folder:
-        store = Store(Path(folder).resolve(), shelf, bounds)
-        os.environ["GRADIO_TEMP_DIR"] = str(store.cache_folder)  # the store sweeps it, so no other app may share it
-        # Monitoring is off, yet Gradio would sum up its last 10,000 events in pandas after each one.
-        os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
-        threading.Thread(target=store.sweep_for_ever, daemon=True).start()
-        blocks = build_page(store)
-        _launch(blocks, store, host, port, logins)
-        try:
-            yield blocks, store
-        finally:
-            blocks.close(verbose=False)
+    own = ProcessFolder(Path(os.environ.get("GRADIO_TEMP_DIR") or tempfile.gettempdir()))
+    store = Store(own.path / "cache", registry, bounds, support)
+    service = Service(registry, bounds, store.calls_folder, support)
+    os.environ["GRADIO_TEMP_DIR"] = str(store.cache_folder)  # the store sweeps it, so no other app may share it
+    # Monitoring is off, yet Gradio would sum up its last 10,000 events in pandas after each one.
+    os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
+    threading.Thread(target=store.sweep_for_ever, daemon=True).start()
+    blocks = build_page(store, service)
+    try:
+        _launch(blocks, store, service, host, port, logins)
+        yield blocks, store
+    finally:
+        blocks.close(verbose=False)
+        own.delete()
 
 
-def _launch(blocks: gr.Blocks, store: Store, host: str | None, port: int | None, logins: list[tuple[str, str]]) -> None:
+def _launch(
+    blocks: gr.Blocks, store: Store, service: Service, host: str | None, port: int | None, logins: list[tuple[str, str]]
+) -> None:
     # Gradio's `css` option splits selectors at every comma, those inside :is() too, so the styles go in the head.
     head = inline([*STYLES, *sorted(STATIC.glob("*.css"))], [FIGURES_SCRIPT, *sorted(STATIC.glob("*.js"))])
     plotly = Route("/lens/plotly.js", lambda _: FileResponse(PLOTLY_SCRIPT, headers={"Cache-Control": "max-age=86400"}))
@@ -69,7 +79,10 @@ def _launch(blocks: gr.Blocks, store: Store, host: str | None, port: int | None,
         footer_links=["api", "settings"],
         max_file_size=store.bounds.upload_bytes,
         state_session_capacity=SESSIONS_KEPT,
-        app_kwargs={"middleware": [Middleware(Guard, store=store)], "routes": [plotly]},
+        app_kwargs={
+            "middleware": [Middleware(Guard, store=store, logins=logins)],
+            "routes": [plotly, Mount(PREFIX, build_api(service))],
+        },
         theme=_theme(),
         head=f"<script>const MAX_UPLOAD_BYTES = {store.bounds.upload_bytes};</script>{head}",
         favicon_path=STATIC / "lens.svg",
@@ -96,13 +109,13 @@ def _theme() -> gr.Theme:
 def warm_up(store: Store) -> None:
     """Load the networks, then describe the worked examples whenever no visitor needs the processor."""
     try:
-        shelf = store.shelf
-        shelf.load(shelf.usual)
-        describer = Describer(shelf.method(shelf.usual).extractor, shelf.cache)
+        registry = store.registry
+        registry.load(registry.usual.choice)
+        lens = registry.lens(registry.usual, public=True)
         for worked in worked_examples():
             for source in [*(item.source for item in worked.items), *worked.queries.values()]:
                 while store.busy:
                     time.sleep(0.5)
-                describer.describe_one(source)
+                list(lens.describe([source]))
     except (InputError, OSError) as error:
         print(f"warning: {error}", file=sys.stderr)

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from ..errors import InputError
-from ..registry import QUALITIES
+from ..loading import DEFAULT_MODEL, QUALITIES
 from .page import Page
 from .panels import Action, html_panel, render
-from .shelf import DEFAULT_MODEL
 from .visitor import Visitor
 
 
@@ -21,7 +20,7 @@ def draw(visitor: Visitor) -> str:
 
 
 def pick_model(visitor: Visitor, action: Action) -> None:
-    offers = visitor.shelf.offers
+    offers = visitor.registry.offers
     offer = offers[int(action.number("value", 0, len(offers) - 1))]
     visitor.choose(replace(visitor.choice, model=offer.model))
 

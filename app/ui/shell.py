@@ -2,6 +2,7 @@
 
 import gradio as gr
 
+from ..api.calls import Service
 from . import api, explore, find, live, recognise, settings, sort
 from .page import Page
 from .panels import Action, html_panel, render
@@ -18,7 +19,7 @@ TABS = [
 MAX_WAITING_EVENTS = 200
 
 
-def build_page(store: Store) -> gr.Blocks:
+def build_page(store: Store, service: Service) -> gr.Blocks:
     with gr.Blocks(title="Few-Shot Lens", analytics_enabled=False, fill_width=True) as blocks:
         page = Page(blocks, store, [tab.TITLE for tab in TABS])
         with gr.Row(elem_id="masthead"):
@@ -29,7 +30,7 @@ def build_page(store: Store) -> gr.Blocks:
                 with page.tab(tab.TITLE):
                     tab.build(page)
         _build_foot(page)
-        api.build(store)
+        api.build(service)
     return blocks.queue(max_size=MAX_WAITING_EVENTS, api_open=False)
 
 

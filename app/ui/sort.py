@@ -11,19 +11,17 @@ import gradio as gr
 from ..collections.entries import is_document, without_junk
 from ..collections.reading import list_queries
 from ..errors import InputError
-from ..features.features import Features
+from ..lens import Answer, Lens
 from ..media.preview import thumbnail
 from ..media.source import Source
-from ..plots.explanation import Query
 from ..plots.pictures import data_url
-from ..recognition.method import Classifier
-from ..sorting import Placing, SortedFolders, grouped, write_table, write_zip
-from ..temporal.answers import Answer, Answerer
+from ..progress import report, tracked
+from ..sorting import SortedFolders, grouped, write_table, write_zip
 from .evidence import EvidencePanel
 from .example_set import key_of
 from .files import url_of
 from .jobs import Job
-from .messages import counted, tracked, warn, working
+from .messages import counted, warn
 from .page import ActionHandler, Download, Page, Updates
 from .panels import Action, html_panel, render
 from .teaching import colours, teach, teachable
@@ -38,9 +36,9 @@ PICTURE_SIDE = 320
 
 @dataclass
 class Sorting:
-    classifier: Classifier
+    lens: Lens
     job: Job
-    placings: list[Placing] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     pages: dict[str, int] = field(default_factory=dict)  # by group
 
@@ -49,8 +47,8 @@ class Sorting:
 class SortState:
     sources: list[Source] = field(default_factory=list)
     sorting: Sorting | None = None
-    chosen: Placing | None = None
-    described: set[Features] = field(default_factory=set)  # the cache keeps whatever is in use
+    chosen: Answer | None = None
+    described: list[object] = field(default_factory=list)  # the cache keeps whatever is in use
 
 
 def build(page: Page) -> None:
@@ -86,21 +84,21 @@ class SortTab:
 
     def open(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
         """Files that cannot be listed leave the last ones in place."""
-        working("Unpacking")
+        report("Unpacking")
         with visitor.files.temporary() as folder:
             sources = _take(visitor, action.uploads, folder)
             _stop(visitor)
             kept = Path(shutil.move(folder, visitor.files.scratch("sorting")))
         state = visitor.state(SortState)
         state.sources = [replace(source, path=kept / source.path.relative_to(folder)) for source in sources]
-        state.sorting, state.chosen, state.described = None, None, set()
+        state.sorting, state.chosen, state.described = None, None, []
         yield from self.sort(visitor) if visitor.examples.can_answer else self.draw(visitor)
 
     def sort(self, visitor: Visitor) -> Iterator[Updates]:
         state = visitor.state(SortState)
         if not state.sources:
             raise InputError("There are no files to sort yet.")
-        sorting = Sorting(visitor.classifier(), Job(len(state.sources)))
+        sorting = Sorting(visitor.lens(), Job(len(state.sources)))
         _stop(visitor)
         state.sorting, state.chosen = sorting, None
         yield self._chosen(visitor)
@@ -117,27 +115,28 @@ class SortTab:
         return {self.board: _board(visitor)}
 
     def choose(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
-        chosen = (placing for placing in _sorting(visitor).placings if key_of(placing.source) == action.text("value"))
+        chosen = (answer for answer in _sorting(visitor).answers if key_of(answer.source) == action.text("value"))
         visitor.state(SortState).chosen = next(chosen, None)
         yield {self.board: _board(visitor)}
-        working("Looking closer")
+        report("Looking closer")
         yield self._chosen(visitor)
 
     def _chosen(self, visitor: Visitor) -> Updates:
         chosen = visitor.state(SortState).chosen
         if not (chosen and visitor.examples.can_answer):
             return {self.chosen: "", self.evidence.view: self.evidence.clear(visitor)}
-        query, placing = Query.of(chosen.source, visitor.describe(chosen.source)), _now(visitor, chosen)
+        why = visitor.lens().explain(chosen)
+        answer = why.answer
         card = render(
             "chosen.html",
-            name=query.name + (", best at {:.1f}–{:.1f} s".format(*chosen.stretch) if chosen.stretch else ""),
-            label=placing.group,
-            probability=None if placing.unknown else placing.probability,
-            clip=url_of(visitor.files.preview(chosen.source)) if query.features.is_clip else "",
-            picture=data_url(thumbnail(query.footage, PICTURE_SIDE)),
+            name=answer.file + (", best at {:.1f}–{:.1f} s".format(*chosen.stretch) if chosen.stretch else ""),
+            label=answer.verdict,
+            probability=None if answer.unknown else answer.probability,
+            clip=url_of(visitor.files.preview(chosen.source)) if why.features.is_clip else "",
+            picture=data_url(thumbnail(why.footage, PICTURE_SIDE)),
             teachable=teachable(visitor),
         )
-        return {self.chosen: card, self.evidence.view: self.evidence.show(visitor, query)}
+        return {self.chosen: card, self.evidence.view: self.evidence.show(visitor, why)}
 
 
 def _take(visitor: Visitor, uploads: list[Upload], folder: Path) -> list[Source]:
@@ -153,30 +152,19 @@ def _take(visitor: Visitor, uploads: list[Upload], folder: Path) -> list[Source]
 
 
 def _steps(visitor: Visitor, state: SortState, sorting: Sorting) -> Generator[float, None, None]:
-    sources, described = state.sources, set()
-    results = Answerer(visitor.recogniser.describer).answer_files(sorting.classifier, sources)
-    for done, result in enumerate(results, 1):
-        if isinstance(result, Answer):
-            sorting.placings.append(Placing.of(result))
-            if len(sources) <= FEW_FILES:
-                described.add(result.features)
-        else:
-            sorting.problems.append(str(result))
-        yield done
-    state.described = described
+    if len(state.sources) <= FEW_FILES:
+        state.described = list(tracked(sorting.lens.describe(state.sources), len(state.sources), "Reading the files"))
+    for answer in sorting.lens.predict_each(state.sources, on_problem=sorting.problems.append):
+        sorting.answers.append(answer)
+        yield len(sorting.answers) + len(sorting.problems)
 
 
-def _now(visitor: Visitor, placing: Placing) -> Placing:
-    """Under the visitor's present sensitivity."""
-    return replace(placing, unknown=placing.familiarity < visitor.sensitivity)
+def _answers(visitor: Visitor) -> list[Answer]:
+    return [answer.at_sensitivity(visitor.sensitivity) for answer in list(_sorting(visitor).answers)]
 
 
-def _placings(visitor: Visitor) -> list[Placing]:
-    return [_now(visitor, placing) for placing in list(_sorting(visitor).placings)]
-
-
-def _groups(visitor: Visitor) -> dict[str, list[Placing]]:
-    return grouped(_placings(visitor), _sorting(visitor).classifier.classes)
+def _groups(visitor: Visitor) -> dict[str, list[Answer]]:
+    return grouped(_answers(visitor), _sorting(visitor).lens.classes)
 
 
 def _board(visitor: Visitor) -> str:
@@ -189,7 +177,7 @@ def _board(visitor: Visitor) -> str:
         outdated=_is_outdated(visitor),
         per_page=FILES_A_PAGE,
         pages_of=lambda members: math.ceil(len(members) / FILES_A_PAGE),
-        picture_of=lambda placing: url_of(visitor.files.thumbnail(placing.source)),
+        picture_of=lambda answer: url_of(visitor.files.thumbnail(answer.source)),
         key_of=key_of,
         counted=counted,
         colours=colours(visitor),
@@ -204,21 +192,21 @@ def teach_chosen(visitor: Visitor, action: Action) -> None:
 
 def export_table(visitor: Visitor, action: Action) -> Download:
     path = visitor.files.download("sorted.csv")
-    write_table(path, _placings(visitor))
+    write_table(path, _answers(visitor))
     return Download(path)
 
 
 def export_zip(visitor: Visitor, action: Action) -> Download:
-    placings = _placings(visitor)
-    visitor.files.check_room(sum(placing.source.path.stat().st_size for placing in placings))
+    answers = _answers(visitor)
+    visitor.files.check_room(sum(answer.source.path.stat().st_size for answer in answers))
     path = visitor.files.download("sorted.zip")
-    write_zip(path, SortedFolders(_sorting(visitor).classifier.classes), tracked(placings, len(placings), "Packing"))
+    write_zip(path, SortedFolders(_sorting(visitor).lens.classes), tracked(answers, len(answers), "Packing"))
     return Download(path)
 
 
 def _is_outdated(visitor: Visitor) -> bool:
     sorting = visitor.state(SortState).sorting
-    return not (sorting and visitor.examples.can_answer and sorting.classifier is visitor.classifier())
+    return not (sorting and visitor.examples.can_answer and sorting.lens.classifier is visitor.lens().classifier)
 
 
 def _stop(visitor: Visitor) -> None:

@@ -5,14 +5,13 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from secrets import token_hex
 
+from ..bounds import Bounds, bytes_under
 from ..errors import InputError
-from .bounds import Bounds
-from .files import bytes_under
-from .shelf import Shelf
+from ..lens import Lens
+from ..registry import ModelRegistry
 from .visitor import Visitor
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
@@ -22,12 +21,15 @@ EMPTY_HANDED_SECONDS = 120  # after which a visitor with no files gives way, whe
 
 
 class Store:
-    def __init__(self, cache_folder: Path, shelf: Shelf, bounds: Bounds) -> None:
-        """`cache_folder` is Gradio's, and is used by no other program."""
-        self.cache_folder, self.shelf, self.bounds = cache_folder, shelf, bounds
+    def __init__(
+        self, cache_folder: Path, registry: ModelRegistry, bounds: Bounds, support: Lens | None = None
+    ) -> None:
+        """`cache_folder` is Gradio's, and is used by no other program. Each visitor starts with `support`."""
+        self.cache_folder, self.registry, self.bounds = cache_folder, registry, bounds
         self.used_bytes = 0  # as last measured, plus the uploads since
         self._visitors: dict[str, Visitor] = {}
         self._visitors_folder = cache_folder / "visitors"
+        self.calls_folder, self.support = cache_folder / "calls", support
         self._lock = threading.Lock()
 
     @property
@@ -41,20 +43,12 @@ class Store:
         with self._lock:
             if token not in self._visitors:
                 self._make_room()
-                self._visitors[token] = Visitor(self._visitors_folder / token_hex(16), self.shelf, self.bounds)
+                self._visitors[token] = Visitor(
+                    self._visitors_folder / token_hex(16), self.registry, self.bounds, self.support
+                )
             visitor = self._visitors[token]
             visitor.seen_at = time.monotonic()
             return visitor
-
-    @contextlib.contextmanager
-    def guest(self) -> Iterator[Visitor]:
-        """A visitor for the length of one call."""
-        visitor = self.visitor(token_hex(16))
-        try:
-            with visitor.at_work():
-                yield visitor
-        finally:
-            self.forget(visitor)
 
     def forget(self, visitor: Visitor) -> None:
         with self._lock:
@@ -69,7 +63,7 @@ class Store:
             folders -= {visitor.files.folder for visitor in self._visitors.values()}
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
-        for entry in set(self.cache_folder.glob("*")) - {self._visitors_folder}:
+        for entry in set(self.cache_folder.glob("*")) - {self._visitors_folder, self.calls_folder}:
             with contextlib.suppress(OSError):  # taken meanwhile
                 _delete_if_unclaimed(entry)
         self.used_bytes = bytes_under(self.cache_folder)

@@ -1,8 +1,8 @@
 """What the tabs that put the examples to work share: the classes' colours, and adding a file to one of them."""
 
+from ..media.names import NONE_OF_THESE, is_none_of_these
 from ..media.source import Item, Source
 from ..plots.style import class_colour
-from ..recognition.method import NONE_OF_THESE, is_none_of_these
 from .example_set import ExampleSet
 from .messages import inform, warn
 from .visitor import Visitor

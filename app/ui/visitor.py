@@ -1,9 +1,7 @@
 """All that the server holds for one browser. Every handler gets its Visitor as its first argument.
 
     visitor.examples                    an ExampleSet: .classes, .items, .by_class(), .can_answer
-    visitor.classifier()                fitted on those; an InputError while there are none
-    visitor.recogniser                  for the visitor's model; .describer describes files through their cache
-    visitor.sensitivity                 pass it to `predict`
+    visitor.lens()                      taught those, with the visitor's settings; an InputError while there are none
     visitor.add(items)                  also remove, relabel and change: each is one step of `undo()`
     visitor.state(Kind)                 a tab's own state: one `Kind()` for each visitor, which survives a reload
     visitor.files                       scratch folders, uploads, thumbnails, previews, downloads: see `Files`
@@ -21,19 +19,17 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, TypeVar
 
+from ..bounds import Bounds
+from ..collections.labelled import Collection
 from ..errors import InputError
-from ..features.features import Features
+from ..lens import Features, Lens
+from ..loading import DEFAULT_MODEL, ModelChoice, Settings
 from ..media.source import Item, Source
-from ..recognition.method import DEFAULT_SENSITIVITY, Classifier
-from ..recognition.recogniser import Recogniser
-from ..registry import ModelChoice
-from ..temporal.answers import Answer
-from .bounds import Bounds
+from ..progress import tracked
+from ..registry import ModelRegistry
 from .example_set import ExampleSet
 from .files import Files
-from .learner import Learner
-from .messages import counted, tracked
-from .shelf import Shelf
+from .messages import counted
 
 T = TypeVar("T")
 Edit = Callable[[ExampleSet], ExampleSet]
@@ -42,39 +38,49 @@ UNDO_STEPS = 20
 
 
 class Visitor:
-    def __init__(self, folder: Path, shelf: Shelf, bounds: Bounds) -> None:
-        self.shelf, self.bounds = shelf, bounds
+    def __init__(self, folder: Path, registry: ModelRegistry, bounds: Bounds, support: Lens | None = None) -> None:
+        self.registry, self.bounds = registry, bounds
         self.files = Files(folder, bounds)
         self.examples = ExampleSet()
-        self.choice = shelf.usual
-        self.sensitivity = DEFAULT_SENSITIVITY
+        self.choice = registry.usual.choice
+        self.sensitivity = registry.usual.sensitivity
         self.revision = token_hex(8)  # new whenever the tabs should be drawn again
         self.seen_at = time.monotonic()
         self.jobs = 0
-        self._cache = shelf.cache_for_visitor()
         self._history: deque[tuple[str, ExampleSet]] = deque(maxlen=UNDO_STEPS)
-        self._learners: dict[ModelChoice, Learner] = {}
+        self._lenses: dict[ModelChoice, Lens] = {}
         self._renamed: dict[str, str] = {}  # each former class name, and what took its place
         self._states: dict[type, Any] = {}
         self._lock = threading.Lock()
         self._editing = threading.RLock()
+        self._learning = threading.Lock()
+        if support:
+            self.examples = (
+                ExampleSet(classes=()).adding(support.collection.items).described(support.collection.descriptions)
+            )
 
-    @property
-    def recogniser(self) -> Recogniser:
-        return self._learner(self.choice).recogniser
+    def lens(self, choice: ModelChoice | None = None) -> Lens:
+        """Its classifier is the same object until the examples change."""
+        choice, examples = choice or self.choice, self.examples
+        with self._learning:
+            lens, wanted = (
+                self._any_lens(choice),
+                Collection(list(examples.items), descriptions=dict(examples.descriptions)),
+            )
+            if not (lens.classes and lens.collection == wanted):
+                lens = self._lenses[choice] = lens.with_examples(wanted)
+        return lens.at_sensitivity(self.sensitivity)
 
-    def classifier(self, choice: ModelChoice | None = None) -> Classifier:
-        """The same object until the examples change. Its `examples` are in the order of `self.examples.items`."""
-        return self._learner(choice or self.choice).classifier(self.examples)
+    def describe(self, sources: Sequence[Source]) -> Iterator[Features | InputError]:
+        self.registry.load(self.choice)
+        return self._any_lens(self.choice).describe(sources)
 
-    def describe(self, source: Source, choice: ModelChoice | None = None) -> Features:
-        self.shelf.load(choice or self.choice)
-        return self._learner(choice or self.choice).recogniser.describer.describe_one(source)
-
-    def answer(self, source: Source, choice: ModelChoice | None = None) -> Answer:
-        """For the whole file or, if it is much longer than the examples, for its best stretch."""
-        answerer, query = self._learner(choice or self.choice).answerer, (source, self.describe(source, choice))
-        return answerer.answer(self.classifier(choice), [query], sensitivity=self.sensitivity)[0]
+    def check(self, source: Source) -> Features:
+        """Refuse a file that cannot be read."""
+        (described,) = self.describe([source])
+        if isinstance(described, InputError):
+            raise described
+        return described
 
     def state(self, kind: type[T]) -> T:
         with self._lock:
@@ -84,13 +90,13 @@ class Visitor:
 
     def choose(self, choice: ModelChoice) -> None:
         """Switch model, once it has loaded and learned the examples. If it cannot, nothing changes."""
-        self.shelf.load(choice)
+        self.registry.load(choice)
         if self.examples.can_answer:
-            self.classifier(choice)
+            self.lens(choice)
         with self._lock:
             self.choice = choice
-            wanted = (choice, self.shelf.default_beside(choice))
-            self._learners = {key: learner for key, learner in self._learners.items() if key in wanted}
+            wanted = (choice, replace(choice, model=DEFAULT_MODEL))
+            self._lenses = {key: lens for key, lens in self._lenses.items() if key in wanted}
         self.touch()
 
     def touch(self) -> None:
@@ -116,7 +122,7 @@ class Visitor:
             for item in kept:
                 self.files.thumbnail(item.source)
             if self.examples.can_answer:
-                self.classifier()
+                self.lens()
         return problems
 
     def remove(self, items: Sequence[Item]) -> None:
@@ -175,26 +181,21 @@ class Visitor:
         self.files.keep_only(item.source for each in sets for item in each.items)
         self.touch()
 
-    def _learner(self, choice: ModelChoice) -> Learner:
-        method = self.shelf.method(choice)
-        with self._lock:
-            if choice not in self._learners:
-                self._learners[choice] = Learner(Recogniser(method, self._cache))
-            return self._learners[choice]
+    def _any_lens(self, choice: ModelChoice) -> Lens:
+        if choice not in self._lenses:
+            self._lenses.setdefault(choice, self.registry.lens(Settings(choice)))
+        return self._lenses[choice]
 
     def check_size(self, examples: ExampleSet) -> None:
-        sizes = {"classes": (examples.classes, self.bounds.classes), "examples": (examples.items, self.bounds.examples)}
-        for name, (members, limit) in sizes.items():
-            if len(members) > limit:
-                raise InputError(f"That would make {len(members):,} {name}, and this page takes up to {limit:,}.")
+        self.bounds.check_size(len(examples.classes), len(examples.items))
 
     def _read(self, items: Sequence[Item], beside: ExampleSet) -> tuple[dict[Item, Features], list[str]]:
         """The items that can be read and are new. A cache gives one Features for equal files, which finds twins."""
-        self.shelf.load(self.choice)
+        self.registry.load(self.choice)
         staying = set(beside.items)
-        known = self.classifier().examples if staying and self.examples.can_answer else []
+        known = self.lens().classifier.examples if staying and self.examples.can_answer else []
         twins = {example.features: example.item for example in known if example.item in staying}
-        results = self.recogniser.describer.describe(item.source for item in items)
+        results = self.describe([item.source for item in items])
         described, problems = {}, []
         for item, result in zip(items, tracked(results, len(items), "Reading the examples"), strict=True):
             if isinstance(result, InputError):

@@ -3,9 +3,8 @@
 import importlib
 import os
 import pickle
-from collections.abc import Callable
 
-from ..features.describer import Encode
+from ..registry import Encode, OnDevice
 
 CALL_SECONDS = 20  # a visitor needs this much quota left to start a call; most of it is for starting CUDA
 
@@ -14,7 +13,7 @@ def is_zero_gpu() -> bool:
     return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
 
 
-def lender() -> Callable[[Encode], Encode]:
+def lender() -> OnDevice:
     """What makes an extractor's `encode` borrow the GPU. Call it before any network is loaded."""
     spaces = importlib.import_module("spaces")  # the host installs it, and from here on it stands in for CUDA
 

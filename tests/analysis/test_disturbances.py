@@ -6,7 +6,7 @@ from app.analysis.sweeps import sweep, sweeps_for
 from app.errors import InputError
 from app.media.footage import ArrayFootage
 from tests.support.media import difference, moving_scene
-from tests.support.studies import described, recogniser, study_of
+from tests.support.studies import described, study_of
 from tests.support.worked import action, items, leaf
 
 FRAMES = moving_scene(80, (80, 60))
@@ -41,7 +41,7 @@ def test_order_changes_keep_every_frame():
 
 def test_mirroring_turns_left_into_right():
     walks = [described(items(action("walk left", n), action("walk right", n))) for n in (1, 2)]
-    points = sweep(study_of(*walks), recogniser().describer, "mirror").points
+    points = sweep(study_of(*walks), "mirror").points
     assert [(point.at, point.accuracy) for point in points] == [(0, 1), (1, 0)]
 
 
@@ -49,4 +49,4 @@ def test_images_are_not_offered_what_needs_a_clip():
     study = study_of(described(items(leaf("oak"), leaf("oak", 2), leaf("maple"))))
     assert "noise" in sweeps_for(study) and "shuffle" not in sweeps_for(study)
     with pytest.raises(InputError, match="needs clips"):
-        sweep(study, recogniser().describer, "shuffle")
+        sweep(study, "shuffle")

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from app.analysis.episodes import draw_episodes, usable_classes
+from app.analysis.episodes import EpisodePlan, usable_classes
 from app.errors import InputError
 from tests.support.studies import clusters
 
 
 def draw(examples, *, way=3, shot=2, seed=0):
-    return draw_episodes(usable_classes(examples, shot), way=way, shot=shot, queries=3, count=40, seed=seed)
+    return EpisodePlan(way, shot, queries=3, episodes=40, seed=seed).draw(usable_classes(examples, shot))
 
 
 @pytest.mark.parametrize("groups", [0, 2, 3, 6])

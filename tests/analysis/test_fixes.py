@@ -90,4 +90,4 @@ def test_one_example_a_class_says_what_is_missing_and_can_still_be_stressed(visi
     visitor.add(items(leaf("oak"), leaf("maple")))
     with pytest.raises(InputError, match="only one example"):
         findings_of(visitor)
-    assert next(stress.draw(visitor)).judge is visitor.classifier()
+    assert next(stress.draw(visitor)).why.classifier is visitor.lens().classifier

@@ -13,7 +13,7 @@ from app.analysis.study import left_out_prototype_labels
 from app.analysis.sweeps import mislabelled, sweep
 from app.errors import InputError
 from app.recognition.prototypes import prototype_labels
-from tests.support.studies import clusters, recogniser, study_of
+from tests.support.studies import clusters, study_of
 
 
 def relabelled(example, label):
@@ -29,7 +29,7 @@ def test_the_interval_is_wilsons(hits, count):
 def test_precision_and_recall_agree_with_scikit_learn():
     study = study_of(clusters(4, 12, spread=0.5))
     scores = score(study.outcomes, study.classifier.classes)
-    truth, answers = zip(*((o.item.label, o.prediction.label) for o in study.outcomes), strict=True)
+    truth, answers = zip(*((o.item.label, o.answer.label) for o in study.outcomes), strict=True)
     precision, recall, _, sizes = precision_recall_fscore_support(truth, answers)
     rows = [(row.precision, row.recall, row.items) for row in scores.classes]
     assert 0.3 < scores.accuracy.value < 1
@@ -82,7 +82,7 @@ def test_the_map_keeps_classes_together(classes, size):
 @pytest.mark.parametrize("tests", [None, clusters(4, 5, spread=0.25, seed=1)])
 def test_wrong_labels_lower_accuracy(tests):
     study = study_of(clusters(4, 5, spread=0.25), tests)
-    points = sweep(study, recogniser().describer, "labels").points
+    points = sweep(study, "labels").points
     assert points[0].accuracy == pytest.approx(1 - len(study.mistakes) / 20)
     assert points[0].accuracy > points[-1].accuracy + 0.1
 

@@ -8,9 +8,10 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
+from app import Answer
 from app.cli import main
 from app.media.source import Source
-from app.sorting import Placing, SortedFolders, grouped
+from app.sorting import SortedFolders, grouped
 from tests.support.media import write_image
 from tests.support.worked import ASSETS, leaf
 
@@ -58,7 +59,7 @@ def test_json_is_one_list_in_the_order_given(predict):
         (str(MAPLE), "maple", False),
         (str(leaf("oak")), "oak", False),
     ]
-    assert list(answers[0]) == ["file", "label", "probabilities", "unknown"]
+    assert list(answers[0]) == ["file", "label", "probabilities", "familiarity", "unknown"]
     assert sum(answers[0]["probabilities"].values()) == pytest.approx(1)
 
 
@@ -133,16 +134,14 @@ def test_outputs_never_land_on_inputs(predict, inbox, option, place):
 def test_any_class_name_gets_a_folder_of_its_own():
     labels = ["a/b", "a:b", "..", "CON"]
     layout = SortedFolders(labels)
-    places = [next(layout.places(Placing(Source(MAPLE, "x/y.jpg"), label, 1, 1, False, None))) for label in labels]
+    places = [next(layout.places(Answer({label: 1}, 1, False, Source(MAPLE, "x/y.jpg")))) for label in labels]
     assert places == ["a_b/y.jpg", "a_b (2)/y.jpg", "unnamed/y.jpg", "_CON/y.jpg"]
 
 
 def test_groups_put_the_least_certain_first():
     figures = [(0.9, 0.9), (0.5, 0.9), (0.9, 0.1), (0.9, 0.4)]
-    placings = [
-        Placing(Source(MAPLE, str(n)), "a", p, known, known < 0.5, None) for n, (p, known) in enumerate(figures)
-    ]
-    groups = {label: [p.source.name for p in members] for label, members in grouped(placings, ["a", "b"]).items()}
+    answers = [Answer({"a": p}, known, known < 0.5, Source(MAPLE, str(n))) for n, (p, known) in enumerate(figures)]
+    groups = {label: [p.source.name for p in members] for label, members in grouped(answers, ["a", "b"]).items()}
     assert groups == {"a": ["1", "0"], "none of these": ["3", "2"]}
 
 

@@ -9,7 +9,7 @@ from app.errors import InputError
 from app.features.cache import Cache
 from app.features.describer import Describer
 from app.features.features import Features
-from app.registry import ModelChoice, load_method
+from app.loading import ModelChoice, load_method
 from tests.support.worked import action, leaf, source
 
 

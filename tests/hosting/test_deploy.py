@@ -9,10 +9,10 @@ import pytest
 import torch
 from huggingface_hub import HfApi, RepoCard
 
+from app.bounds import HOSTED
 from app.cli import deploy, main, serve
-from app.registry import ModelChoice
-from app.ui.bounds import HOSTED
-from app.ui.shelf import Shelf
+from app.loading import ModelChoice, Settings
+from app.registry import ModelRegistry
 from app.ui.visitor import Visitor
 from benchmarks.serving import serving
 from tests.support.worked import action, items, leaf, source
@@ -67,7 +67,7 @@ def test_best_is_the_default_on_a_gpu_space(monkeypatch, space_id, device, words
     monkeypatch.setattr(serve, "choose_device", lambda: torch.device(device))
     parser = argparse.ArgumentParser()
     serve.add_arguments(parser)
-    assert serve.usual_choice(parser.parse_args(words)).quality == quality
+    assert serve.usual_settings(parser.parse_args(words), {}).choice.quality == quality
 
 
 def test_a_login_guards_the_page_and_stopping_leaves_no_files(tmp_path):
@@ -107,9 +107,13 @@ def test_the_device_step_works_in_a_fork_with_pickled_arguments(visitor, tmp_pat
         return call
 
     monkeypatch.setenv("FEWSHOT_LENS_CACHE", str(tmp_path / "cache"))
-    lent = Visitor(tmp_path / "lent", Shelf(ModelChoice(device="cpu"), hosted=True, on_device=like_zero_gpu), HOSTED)
+    lent = Visitor(
+        tmp_path / "lent",
+        ModelRegistry(Settings(ModelChoice(device="cpu")), hosted=True, on_device=like_zero_gpu),
+        HOSTED,
+    )
     answers = []
     for each in (visitor, lent):
         each.add(items(action("wave"), leaf("oak")))
-        answers.append(each.answer(source(leaf("oak", 2))).prediction.probabilities)
+        answers.append(each.lens().predict(source(leaf("oak", 2)))[0].probabilities)
     assert answers[1] == pytest.approx(answers[0], abs=0.01) and sum(calls) == 3

@@ -5,16 +5,16 @@ import weakref
 
 import pytest
 
-from app.ui.bounds import HOSTED
+from app.bounds import HOSTED
 from app.ui.server import running
 from benchmarks.page_client import PageClient
 from tests.support.worked import items, leaf, source
 
 
 @pytest.fixture
-def served(shelf, tmp_path, monkeypatch):
+def served(registry, tmp_path, monkeypatch):
     monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
-    with running(shelf, HOSTED, host="127.0.0.1", port=None, logins=[]) as (blocks, _):
+    with running(registry, HOSTED, host="127.0.0.1", port=None, logins=[], support=None) as (blocks, _):
         yield blocks
 
 
@@ -37,8 +37,8 @@ def test_a_replaced_classifier_is_freed_at_once(visitor):
     visitor.add(items(leaf("oak"), leaf("maple")))
     gc.disable()
     try:
-        visitor.answer(source(leaf("oak", 2)))
-        old = weakref.ref(visitor.classifier())
+        visitor.lens().predict(source(leaf("oak", 2)))[0]
+        old = weakref.ref(visitor.lens().classifier)
         visitor.add(items(leaf("birch")))
         assert old() is None
     finally:

@@ -107,16 +107,16 @@ def test_the_api_has_only_its_named_endpoint(client):
 
 
 def test_the_manual_s_client_example(space, tmp_path, monkeypatch, capsys):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "page.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    code = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "http.md").read_text(encoding="utf-8"), re.DOTALL)[1]
     (tmp_path / "assets").symlink_to(ASSETS, target_is_directory=True)
     (tmp_path / "example.py").write_text(code.replace("http://127.0.0.1:7860/", space.url), encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    visitors = set(space.folder.glob("*/visitors/*"))
+    visitors = set(space.folder.glob("*/*/visitors/*"))
     runpy.run_path("example.py")
     (answer,) = json.loads(capsys.readouterr().out)
     assert (answer["file"], answer["label"], answer["unknown"]) == ("easy.jpg", "maple", False)
     assert sum(answer["probabilities"].values()) == pytest.approx(1)
-    assert set(space.folder.glob("*/visitors/*")) == visitors
+    assert set(space.folder.glob("*/*/visitors/*")) == visitors
 
 
 def test_the_api_names_a_file_that_it_cannot_read(space, tmp_path):

@@ -9,20 +9,21 @@ import pytest
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
+from app.bounds import HOSTED, bytes_under
 from app.errors import InputError
-from app.registry import ModelChoice
-from app.ui.bounds import HOSTED
-from app.ui.files import bytes_under
+from app.loading import Settings
+from app.registry import ModelRegistry
 from app.ui.guard import Guard
-from app.ui.shelf import Shelf
 from app.ui.store import EMPTY_HANDED_SECONDS, Store
 from app.ui.uploads import Upload
 from tests.support.worked import items, leaf, source
 
 
 @pytest.fixture
-def store(tmp_path, shelf):
-    return Store(tmp_path / "gradio", shelf, replace(HOSTED, visitors=2, jobs=1, visitor_bytes=10**6, total_bytes=1000))
+def store(tmp_path, registry):
+    return Store(
+        tmp_path / "gradio", registry, replace(HOSTED, visitors=2, jobs=1, visitor_bytes=10**6, total_bytes=1000)
+    )
 
 
 def test_an_idle_visitor_is_deleted_and_a_busy_one_is_not(store):
@@ -88,7 +89,7 @@ def test_a_long_job_holds_up_only_its_own_visitor(store):
         job = pool.submit(slow.change, "stalling", stall)
         started.wait(120)
         with quick.at_work():
-            assert quick.answer(source(leaf("maple"))).prediction.label == "maple"
+            assert quick.lens().predict(source(leaf("maple")))[0].label == "maple"
         assert not job.done()
         release.set()
         with pytest.raises(InputError, match="wait"), slow.at_work():
@@ -105,15 +106,15 @@ def test_a_zip_is_refused_by_its_unpacked_size(store, tmp_path):
 
 
 def test_uploads_stop_when_the_disk_is_spoken_for(store):
-    http = TestClient(Guard(PlainTextResponse("stored"), store))
+    http = TestClient(Guard(PlainTextResponse("stored"), store, []))
     first, second = (http.post("/gradio_api/upload", content=bytes(600)) for _ in range(2))
     assert first.text == "stored" and second.status_code == 507 and "try again" in second.text
 
 
 def test_hosted_visitors_share_no_description(tmp_path, monkeypatch):
     monkeypatch.setenv("FEWSHOT_LENS_CACHE", str(tmp_path / "cache"))
-    store = Store(tmp_path / "gradio", Shelf(ModelChoice(), hosted=True), HOSTED)
+    store = Store(tmp_path / "gradio", ModelRegistry(Settings(), hosted=True), HOSTED)
     one, other = store.visitor(token_hex(16)), store.visitor(token_hex(16))
-    described = one.describe(source(leaf("oak")))
-    assert one.describe(source(leaf("oak"))) is described is not other.describe(source(leaf("oak")))
+    described = one.check(source(leaf("oak")))
+    assert one.check(source(leaf("oak"))) is described is not other.check(source(leaf("oak")))
     assert not (tmp_path / "cache").exists()

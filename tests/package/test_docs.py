@@ -71,7 +71,7 @@ def test_the_commands_run(page, clips, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in COMMAND.findall(blocks_of(page)):
         words = shlex.split(line, comments=True)
-        if needs_the_hub(words):
+        if needs_the_hub(words) or words[0] == "serve":  # test_install.py runs that one
             assert callable(parse(words).run)
             continue
         supply(words, clips, tmp_path)

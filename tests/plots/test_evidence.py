@@ -9,11 +9,10 @@ import pytest
 from PIL import Image
 
 from app.media.footage import ArrayFootage
+from app.media.reader import open_footage
 from app.media.source import Item, Source
 from app.plots.alignment import scale_plots
 from app.plots.diagrams import film_diagram, region_diagram
-from app.plots.explanation import Comparison, Query
-from app.plots.export import write_explanation
 from app.plots.margin import margin_bars
 from app.plots.markup import figure_html, percent
 from app.plots.pictures import frames_at, heat_layers, overlay
@@ -25,11 +24,8 @@ MARKUP = '<img src=x onerror="alert(1)">'
 
 
 def compare(visitor, query):
-    classifier, features = visitor.classifier(), visitor.describe(source(query))
-    (prediction,) = classifier.predict([features])
-    label, rival, *_ = [*prediction.probabilities, None]
-    example = classifier.closest(features, label)
-    return Comparison(classifier, Query.of(source(query), features), example, label, rival), prediction
+    why = visitor.lens().explain(query)
+    return why, why.answer
 
 
 @pytest.fixture
@@ -57,7 +53,7 @@ def test_frames_come_back_in_the_order_asked_for():
 def test_every_split_of_the_margin_adds_up_to_the_odds(walks):
     comparison, prediction = walks
     odds = prediction.probabilities[comparison.label] / prediction.probabilities[comparison.rival]
-    for bars in margin_bars(comparison.explanation, comparison.classifier.examples).values():
+    for bars in margin_bars(comparison.margin, comparison.classifier.examples).values():
         assert sum(bar.value for bar in bars) == pytest.approx(math.log(odds), abs=1e-3)
 
 
@@ -91,7 +87,7 @@ def test_lines_start_in_the_query_and_end_in_the_example(walks):
 
 
 def test_a_clip_of_three_frames_still_has_rising_axes(visitor, tmp_path):
-    frames = frames_at(Query.of(source(action("squat")), None).footage, np.array([0.2, 0.5, 0.8]), 120)
+    frames = frames_at(open_footage(source(action("squat"))), np.array([0.2, 0.5, 0.8]), 120)
     visitor.add(items(action("walk left"), action("walk right")))
     comparison, _ = compare(visitor, write_clip(tmp_path / "short.mp4", frames, 5))
     assert all((np.diff(plot.figure.data[0].x) > 0).all() for plot in scale_plots(comparison.evidence.motion))
@@ -107,8 +103,7 @@ def test_one_class_gets_a_map_of_what_matches_no_example(visitor):
 def test_export_is_offline_and_keeps_names_as_text(visitor, tmp_path):
     visitor.add([Item(source(action("walk left")), MARKUP), *items(action("walk right"))])
     query = Source(action("walk left", 2), "</title><script>x</script>.mp4")
-    classifier, features = visitor.classifier(), visitor.describe(query)
-    page = write_explanation(tmp_path / "out", classifier, query, features, classifier.predict([features])[0])
+    page = visitor.lens().explain(query).save(tmp_path / "out")
     text = page.read_text(encoding="utf-8")
     body = text.partition("</head>")[2]
     assert MARKUP not in text and query.name not in text and MARKUP in html.unescape(body)

@@ -2,8 +2,8 @@ import pytest
 
 from app.features.cache import Cache, default_folder
 from app.features.features import Features
+from app.loading import ModelChoice, load_method
 from app.recognition.recogniser import Recogniser
-from app.registry import ModelChoice, load_method
 
 
 @pytest.fixture(scope="package")

@@ -7,12 +7,12 @@ import torch
 
 from app.features.cache import Cache, default_folder
 from app.features.features import Features
+from app.loading import ModelChoice, load_method
 from app.recognition.cues import CUES, MIRRORED, MOVEMENT, SUBJECT_REGIONS
 from app.recognition.margin import NAMES
 from app.recognition.names import words_of
 from app.recognition.recogniser import Recogniser
 from app.recognition.similarities import Cue, Similarities
-from app.registry import ModelChoice, load_method
 from tests.support.teaching import ask, describe, teach
 from tests.support.worked import action, leaf
 

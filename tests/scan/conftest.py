@@ -1,19 +1,20 @@
 import pytest
 
-from app.collections.reading import read_collection
-from app.features.cache import Cache, default_folder
-from app.features.features import Features
-from app.recognition.recogniser import Recogniser
+from app import Lens
 from tests.support.worked import ASSETS
 
 
 @pytest.fixture(scope="session")
-def recogniser(shelf):
-    return Recogniser(shelf.method(shelf.usual), Cache(Features, default_folder()))
+def lens():
+    """Taught the five worked actions."""
+    return Lens().fit(ASSETS / "actions" / "examples")
 
 
 @pytest.fixture(scope="session")
-def actions(recogniser):
-    """A classifier of the five worked actions."""
-    items = read_collection(ASSETS / "actions" / "examples", ASSETS).items
-    return recogniser.fit(list(recogniser.examples(items, pytest.fail)))
+def recogniser(lens):
+    return lens.recogniser
+
+
+@pytest.fixture(scope="session")
+def actions(lens):
+    return lens.classifier

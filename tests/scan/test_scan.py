@@ -6,20 +6,17 @@ import threading
 import numpy as np
 import pytest
 
+from app import Clip, Lens
 from app.cli import main
-from app.features.cache import Cache
-from app.features.features import Features
+from app.collections.given import source_of
 from app.media.footage import ArrayFootage
 from app.media.source import Source
 from app.recognition.novelty import unmatched_regions
-from app.recognition.recogniser import Recogniser
-from app.registry import ModelChoice, load_method
-from app.temporal.answers import Answerer
 from app.temporal.durations import Durations
 from app.temporal.live import RecentFrames
-from app.temporal.scan import Scan, open_recording
+from app.temporal.scan import open_recording
 from app.temporal.scanning import describe_windows
-from app.temporal.timeline import Segment
+from app.temporal.segments import Segment
 from benchmarks.recordings import join, pictures_of
 from benchmarks.scan import overlap, tally
 from tests.support.media import moving_scene, read_all, write_clip
@@ -31,11 +28,6 @@ WALKS_LEFT = source(ASSETS / "actions" / "queries" / "easy.mp4")
 
 def still_clip(path, picture, seconds):
     return source(write_clip(path, [picture[:240, :240]] * round(25 * seconds)))
-
-
-def answer_for(recogniser, classifier, query):
-    (answer,) = Answerer(recogniser.describer).answer_files(classifier, [query])
-    return answer
 
 
 def test_the_command_finds_the_worked_recordings_actions(capsys, tmp_path):
@@ -86,22 +78,34 @@ def test_a_scan_that_is_closed_leaves_no_thread(recogniser):
     assert not [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
 
 
-def test_cuts_between_stills_make_no_action(recogniser, actions):
+def test_cuts_between_stills_make_no_action(lens):
     stills = [read_all(action(label))[10] for label in ("wave", "squat", "walk left")]
-    frames = [still for still in stills for _ in range(30)]
-    scan = Scan(actions, ArrayFootage(frames, np.arange(90) / 25, 3.6))
-    windows = list(scan.windows(recogniser.method.extractor))
-    assert not any(window.features.motion for window in windows)
-    assert list(scan.judge(windows))[-1] == 3.6
-    assert scan.timeline.segments() == []
+    scan = lens.new_scan(source_of(Clip([still for still in stills for _ in range(30)], 25), "stills"), [0.5]).run()
+    assert not any(window.features.motion for window in scan.windows)
+    assert scan.timeline.reached_seconds == pytest.approx(3.6)
+    assert scan.segments(0.5) == []
 
 
-def test_images_are_found_in_a_recording(recogniser, tmp_path):
-    classifier = recogniser.fit(list(recogniser.examples(items(leaf("oak"), leaf("maple")), pytest.fail)))
+def test_images_are_found_in_a_recording():
+    lens = Lens(sensitivity=0).fit({"oak": leaf("oak"), "maple": leaf("maple")})
     frames = [read_all(leaf(label), 200)[0][:200, :200] for label in ("maple", "oak") for _ in range(25)]
-    scan = Scan(classifier, ArrayFootage(frames, np.arange(50) / 25, 2.0))
-    list(scan.judge(scan.windows(recogniser.method.extractor)))
-    assert [(s.label, s.trim) for s in scan.timeline.segments(0)] == [("maple", (0, 1)), ("oak", (1, 2))]
+    assert [(s.label, s.trim) for s in lens.scan(Clip(frames, 25))] == [("maple", (0, 1)), ("oak", (1, 2))]
+
+
+def test_a_segment_is_explained_by_a_window_that_made_it(lens, monkeypatch):
+    """Few windows are kept, as in a long recording; and nothing is described or predicted for the evidence."""
+    monkeypatch.setattr("app.temporal.scan.WINDOWS_KEPT", 4)
+    scan = lens.new_scan(Source(RECORDING, "part", trim=(9, 24)), [0.2, 0.5]).run()
+    monkeypatch.setattr(lens.recogniser.method.extractor, "encode", pytest.fail)
+    monkeypatch.setattr(lens.classifier, "judge", pytest.fail)
+    segments = scan.segments(0.2) + scan.segments(0.5)
+    assert {"jumping jacks", "walk left"} <= {segment.label for segment in segments}
+    for segment in segments:
+        why = lens.explain(segment)
+        odds = why.answer.probabilities[why.label] / why.answer.probabilities[why.rival]
+        assert why.label == why.answer.label == segment.label
+        assert why.margin.margin == pytest.approx(np.log(odds), abs=1e-3)
+        assert overlap(why.answer.stretch, tuple(9 + seconds for seconds in segment.trim)) > 0
 
 
 def test_window_lengths_follow_the_examples():
@@ -109,27 +113,27 @@ def test_window_lengths_follow_the_examples():
     assert Durations(8.0, 30, [3.0, 8.0, 20.0]).window_lengths == pytest.approx((4, 8, 16))
 
 
-def test_a_padded_query_is_judged_by_the_action_and_says_where(recogniser, actions, tmp_path):
+def test_a_padded_query_is_judged_by_the_action_and_says_where(lens, tmp_path):
     before = source(write_clip(tmp_path / "ball.mp4", moving_scene(75)))
     after = still_clip(tmp_path / "leaf.mp4", read_all(leaf("oak"))[0], 2)
     _, true, _ = join([before, WALKS_LEFT, after], tmp_path / "padded.mp4")
-    answer = answer_for(recogniser, actions, source(tmp_path / "padded.mp4"))
-    assert answer.prediction.label == "walk left"
+    (answer,) = lens.predict(source(tmp_path / "padded.mp4"))
+    assert answer.label == "walk left"
     assert answer.stretch == pytest.approx(true, abs=0.05)
     assert answer.to_json()["stretch"] == pytest.approx({"start_seconds": true[0], "end_seconds": true[1]}, abs=0.05)
 
 
-def test_a_long_unbroken_query_is_searched_and_its_trim_is_respected(recogniser, actions):
-    answer = answer_for(recogniser, actions, Source(RECORDING, "part", trim=(15, 23.5)))
-    assert answer.prediction.label == "walk left"
+def test_a_long_unbroken_query_is_searched_and_its_trim_is_respected(lens):
+    (answer,) = lens.predict(Source(RECORDING, "part", trim=(15, 23.5)))
+    assert answer.label == "walk left"
     assert overlap(answer.stretch, (20, 22.6)) > 0.3
 
 
-def test_a_slow_clip_without_cuts_is_an_ordinary_query(recogniser, actions, tmp_path):
+def test_a_slow_clip_without_cuts_is_an_ordinary_query(lens, recogniser, actions, tmp_path):
     slow = source(write_clip(tmp_path / "slow.mp4", pictures_of(WALKS_LEFT), fps=13))
-    answer = answer_for(recogniser, actions, slow)
+    (answer,) = lens.predict(slow)
     assert answer.stretch is None and "stretch" not in answer.to_json()
-    assert answer.prediction == actions.predict([recogniser.describer.describe_one(slow)])[0]
+    assert answer.probabilities == actions.predict([recogniser.describer.describe_one(slow)])[0].probabilities
 
 
 def test_with_one_class_the_map_glows_on_a_defect_only(recogniser):
@@ -156,9 +160,6 @@ def test_the_camera_keeps_only_its_last_seconds():
 
 
 def test_a_trained_model_scans_too():
-    trained = Recogniser(load_method(ModelChoice(model="saml")), Cache(Features, None))
-    classifier = trained.fit(list(trained.examples(items(action("wave"), action("squat")), pytest.fail)))
+    trained = Lens(model="saml", sensitivity=0).fit({"wave": action("wave"), "squat": action("squat")})
     frames = read_all(action("squat"))[:50] + read_all(action("wave"))[:50]
-    scan = Scan(classifier, ArrayFootage(frames, np.arange(100) / 25, 4.0))
-    list(scan.judge(scan.windows(trained.method.extractor)))
-    assert [(s.label, s.trim) for s in scan.timeline.segments(0)] == [("squat", (0, 2)), ("wave", (2, 4))]
+    assert [(s.label, s.trim) for s in trained.scan(Clip(frames, 25))] == [("squat", (0, 2)), ("wave", (2, 4))]

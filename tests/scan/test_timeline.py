@@ -4,7 +4,8 @@ import pytest
 
 from app.plots.timeline import MAX_POINTS, lanes, time_marks
 from app.recognition.method import Prediction
-from app.temporal.timeline import Segment, Timeline, clock, write_segments
+from app.temporal.segments import Segment, clock, write_segments
+from app.temporal.timeline import Timeline
 from benchmarks.scan import tally
 
 

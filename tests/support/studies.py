@@ -9,10 +9,11 @@ import torch.nn.functional as F
 from app.analysis.study import Study
 from app.features.cache import Cache, default_folder
 from app.features.features import Features, Regions
+from app.loading import ModelChoice, load_method
 from app.media.source import Item, Source
 from app.recognition.method import Example
 from app.recognition.recogniser import Recogniser
-from app.registry import ModelChoice, load_method
+from app.temporal.answers import Answerer
 
 WIDTH = 32
 
@@ -27,7 +28,7 @@ def described(items: list[Item]) -> list[Example]:
 
 
 def study_of(examples: list[Example], tests: list[Example] | None = None) -> Study:
-    return Study(recogniser().fit(examples), recogniser().fit, tests)
+    return Study(recogniser().fit(examples), recogniser().fit, Answerer(recogniser().describer, remember=None), tests)
 
 
 def at(vector: torch.Tensor, label: str, name: str, group: str | None = None) -> Example:

@@ -11,9 +11,9 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from app.loading import CHECKPOINTS
 from app.papers.folder import find_model
 from app.papers.training import synthetic
-from app.registry import CHECKPOINTS
 from benchmarks import papers
 from models.frame_encoder import FrameEncoder
 from tests.training.makers import BRIEF, ROOT, SMALL_MANTA, SMALL_SAML, environment, train

@@ -19,9 +19,9 @@ from app.collections.reading import read_collection
 from app.errors import InputError
 from app.features.cache import Cache
 from app.features.features import Features
+from app.loading import CHECKPOINTS, ModelChoice, load_method, shipped_models
 from app.media.footage import ArrayFootage
 from app.recognition.recogniser import Recogniser
-from app.registry import CHECKPOINTS, ModelChoice, load_method, shipped_models
 from tests.training.makers import ROOT, environment, glyph, write_glyphs, write_sliding_glyphs
 
 

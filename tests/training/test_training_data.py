@@ -8,6 +8,7 @@ import torch
 from app.collections.reading import read_collection
 from app.errors import InputError
 from app.features.cache import Cache
+from app.loading import CHECKPOINTS
 from app.papers.inputs import PictureReader
 from app.papers.training.augment import crop_and_flip, turn_classes
 from app.papers.training.episodes import Batch, Pool, Shape
@@ -17,7 +18,6 @@ from app.papers.training.learners import MotionLearner
 from app.papers.training.recipe import RECIPES
 from app.papers.training.splits import random_split, read_split
 from app.papers.training.synthetic import GRID, render, synthetic_batch
-from app.registry import CHECKPOINTS
 from models.motion import MotionManta
 
 LETTERS = list("abcdefg")

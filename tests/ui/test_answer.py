@@ -3,9 +3,9 @@ from dataclasses import replace
 import gradio as gr
 import pytest
 
+from app.bounds import LOCAL
 from app.errors import InputError
 from app.ui import settings
-from app.ui.bounds import LOCAL
 from app.ui.evidence import EvidencePanel
 from app.ui.example_set import key_of
 from app.ui.page import Page
@@ -18,11 +18,11 @@ from tests.support.worked import items, leaf, source
 
 
 @pytest.fixture
-def panel(visitor, shelf, tmp_path):
+def panel(visitor, registry, tmp_path):
     visitor.add(items(leaf("oak"), leaf("maple"), leaf("birch")))
     visitor.state(RecogniseState).query = source(leaf("oak"))
     with gr.Blocks(analytics_enabled=False) as blocks:
-        page = Page(blocks, Store(tmp_path, shelf, LOCAL), ["Tab"])
+        page = Page(blocks, Store(tmp_path, registry, LOCAL), ["Tab"])
         return AnswerPanel(html_panel("answer"), EvidencePanel(page, "evidence"))
 
 
@@ -50,7 +50,7 @@ def test_any_class_can_be_the_rival(panel, visitor):
 
 
 def test_a_trained_model_has_the_default_s_answer_beside_it(panel, visitor):
-    titles = [offer.title for offer in visitor.shelf.offers]
+    titles = [offer.title for offer in visitor.registry.offers]
     settings.pick_model(visitor, Action({"value": str(titles.index("SAML, as published"))}))
     *_, last = panel.draw(visitor)
     assert "The default model says <b>oak</b>" in last[panel.view]
@@ -65,7 +65,7 @@ def test_a_model_that_cannot_load_changes_nothing(visitor, tmp_path):
 
 
 def test_only_the_best_quality_asks_for_descriptions(visitor):
-    assert "1.5 GB download" in settings.draw(visitor) and "Features of" not in classes.draw(visitor)
+    assert "1.5 GB download" in settings.draw(visitor) and "Description of" not in classes.draw(visitor)
     visitor.choice = replace(visitor.choice, quality="best")
     classes.describe_class(visitor, Action({"label": "Class 1", "value": "a lobed leaf"}))
     assert 'value="a lobed leaf"' in classes.draw(visitor)

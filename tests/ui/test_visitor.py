@@ -21,7 +21,7 @@ def test_examples_outlive_their_files(visitor, tmp_path):
     visitor.add([Item(source(copy), "oak"), *items(leaf("maple"))])
     copy.unlink()
     assert visitor.examples.items[0].source.path.read_bytes() == leaf("oak").read_bytes()
-    assert visitor.classifier().predict([visitor.describe(source(leaf("oak")))])[0].label == "oak"
+    assert visitor.lens().classifier.predict([visitor.check(source(leaf("oak")))])[0].label == "oak"
 
 
 def test_each_change_is_one_step_of_undo(visitor):
@@ -64,12 +64,12 @@ def test_a_set_that_cannot_be_read_replaces_nothing(visitor, tmp_path):
 
 def test_adding_one_example_describes_only_that_one(visitor, monkeypatch):
     visitor.add(items(leaf("oak"), leaf("maple")))
-    before, describer, asked = visitor.classifier(), visitor.recogniser.describer, []
-    assert visitor.classifier() is before
+    before, describer, asked = visitor.lens().classifier, visitor.lens().recogniser.describer, []
+    assert visitor.lens().classifier is before
     describe = describer.describe
     monkeypatch.setattr(describer, "describe", lambda sources: describe(asked.append(s.name) or s for s in sources))
     visitor.add(items(leaf("birch")))
-    assert set(asked) == {"birch-1.jpg"} and visitor.classifier().support[:2] == before.support
+    assert set(asked) == {"birch-1.jpg"} and visitor.lens().classifier.support[:2] == before.support
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_a_large_class_is_folded_until_asked(visitor):
 
 
 def test_files_follow_a_class_that_is_renamed_while_they_are_read(visitor, monkeypatch):
-    describe = visitor.recogniser.describer.describe
+    describe = visitor.describe
 
     def rename_meanwhile(sources):
         monkeypatch.undo()
@@ -139,7 +139,7 @@ def test_files_follow_a_class_that_is_renamed_while_they_are_read(visitor, monke
         visitor.rename("tree", " oak ")
         return describe(sources)
 
-    monkeypatch.setattr(visitor.recogniser.describer, "describe", rename_meanwhile)
+    monkeypatch.setattr(visitor, "describe", rename_meanwhile)
     visitor.add([Item(source(leaf("oak")), "Class 1")])
     assert (labels(visitor), visitor.examples.classes) == (["oak"], ("oak", "Class 2"))
     assert visitor.now_called("Class 1") == "oak"

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ...errors import InputError
-from ...features.cache import Cache
+from ...features.cache import Cache, default_folder
 from ...features.describer import Describer, Extractor
 from ...features.extractor import VERSION
 from ...features.flow import STEPS
@@ -34,6 +34,10 @@ class TrainingInput:
     @classmethod
     def from_tensors(cls, flat: dict[str, Tensor]) -> Self:
         return cls(flat["input"])
+
+
+def input_cache(disk_bytes: int) -> Cache[TrainingInput]:
+    return Cache(TrainingInput, default_folder() / "training", disk_bytes=disk_bytes, memory_entries=0)
 
 
 class InputExtractor(Extractor[SampledFrames, TrainingInput]):

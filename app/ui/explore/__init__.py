@@ -6,14 +6,14 @@ import gradio as gr
 
 from ...errors import InputError
 from ...plots.findings import FindingsView
-from ...plots.report import write_report
+from ...plots.report import Report
+from ...progress import report
 from ..evidence import EvidencePanel
-from ..messages import working
 from ..page import ActionHandler, Download, Page, Updates
 from ..panels import Action, html_panel, render
 from ..visitor import Visitor
 from . import collection, fixes, gallery, stress, sweeps
-from .state import Explorer, findings_of, picture_of, view_of
+from .state import Explorer, findings_of, view_of
 
 TITLE = "Explore failures"
 VIEWS = ("mistakes", "audits", "figures", "map", "stress", "sweeps")
@@ -49,7 +49,7 @@ class Panels:
             for number, trial in enumerate(stress.draw(visitor)):
                 yield {self.view: trial.card}
                 if number == 0:
-                    yield {self.evidence.view: self.evidence.show(visitor, trial.query, trial.judge)}
+                    yield {self.evidence.view: self.evidence.show(visitor, trial.why)}
         else:
             for html in draw_view(visitor, findings_view) if findings_view else [""]:
                 yield {self.view: html, self.evidence.view: self.evidence.clear(visitor)}
@@ -95,9 +95,9 @@ def _switch(visitor: Visitor, action: Action) -> None:
 
 
 def _report(visitor: Visitor, action: Action) -> Download:
-    working("Writing the report")
-    path, model = visitor.files.download("report.html"), visitor.recogniser.method.title
-    write_report(path, findings_of(visitor), model=model, picture=lambda source: picture_of(visitor, source))
+    report("Writing the report")
+    path = visitor.files.download("report.html")
+    Report(findings_of(visitor), visitor.lens().title).save(path)
     return Download(path)
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ...errors import InputError
-from ...features.features import Features
+from ...lens import Features
 from ...media.source import Item
-from ..messages import tracked, working
+from ...progress import report, tracked
 from ..page import ActionHandler
 from ..panels import Action
 from ..visitor import Visitor
@@ -17,7 +17,7 @@ SCRATCH = "tests"
 def add_tests(visitor: Visitor, action: Action) -> None:
     """A collection that cannot be read leaves the last one in place."""
     uploads, explorer, choice = action.uploads, visitor.state(Explorer), visitor.choice
-    working("Unpacking")
+    report("Unpacking")
     with visitor.files.temporary() as folder:
         collection = visitor.files.take_collection(uploads, folder)
         bounds = visitor.bounds
@@ -29,7 +29,7 @@ def add_tests(visitor: Visitor, action: Action) -> None:
         for item, features in read.items()
     }
     described = {item.source: features for item, features in moved.items()}
-    learned = set(visitor.classifier().support if visitor.examples.can_answer else ())
+    learned = set(visitor.lens().classifier.support if visitor.examples.can_answer else ())
     copies = {source for source, features in described.items() if features in learned}
     explorer.tests = TestCollection(tuple(moved), copies, described, choice)
     explorer.problems = [*collection.problems, *problems]
@@ -37,17 +37,13 @@ def add_tests(visitor: Visitor, action: Action) -> None:
 
 
 def _read(visitor: Visitor, items: list[Item]) -> tuple[dict[Item, Features], list[str]]:
-    """Each file is compared with the examples here, under the progress bar, so that the findings come quickly."""
-    classifier = visitor.classifier() if visitor.examples.can_answer else None
-    results = visitor.recogniser.describer.describe(item.source for item in items)
+    results = visitor.describe([item.source for item in items])
     read, problems = {}, []
     for item, result in zip(items, tracked(results, len(items), "Reading the test items"), strict=True):
         if isinstance(result, InputError):
             problems.append(str(result))
         else:
             read[item] = result
-            if classifier:
-                classifier.predict([result])
     if not read:
         raise InputError(f"No file of the test collection could be read ({problems[0]})")
     return read, problems

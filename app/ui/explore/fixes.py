@@ -8,9 +8,10 @@ from ...media.preview import thumbnail
 from ...media.reader import open_footage
 from ...media.source import Item
 from ...plots.pictures import data_url
+from ...progress import report
 from ..example_set import key_of
 from ..files import url_of
-from ..messages import warn, working
+from ..messages import warn
 from ..page import ActionHandler
 from ..panels import Action, render
 from ..visitor import Visitor
@@ -21,7 +22,7 @@ POSTER_SIDE = 240
 
 def open_item(visitor: Visitor, action: Action) -> str:
     """The dialog. An example that was not judged, as beside a test collection, is judged here by the others."""
-    working("Opening")
+    report("Opening")
     item, findings_view = find_item(visitor, action.text("key")), view_of(visitor)
     study, source = findings_view.findings.study, item.item.source
     judged = study.outcomes if isinstance(item, HeldOut) else study.left_out if study.can_leave_out(item) else []

@@ -21,7 +21,7 @@ class Filters:
     count: int = PAGE_ITEMS
 
     def passes(self, outcome: Outcome) -> bool:
-        return self.label in (ANY, outcome.item.label) and self.predicted in (ANY, outcome.prediction.label)
+        return self.label in (ANY, outcome.item.label) and self.predicted in (ANY, outcome.answer.label)
 
 
 def draw(visitor: Visitor, findings_view: FindingsView) -> str:

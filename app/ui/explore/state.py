@@ -10,16 +10,14 @@ from PIL import Image
 
 from ...analysis.findings import Findings
 from ...analysis.fingerprints import Fingerprints
-from ...analysis.study import Fit, Study
 from ...errors import InputError
-from ...features.features import Features
+from ...lens import Example, Features
+from ...loading import ModelChoice
 from ...media.source import Item, Source
 from ...plots.findings import FindingsView
-from ...recognition.method import Classifier, Example
-from ...registry import ModelChoice
+from ...progress import tracked
 from ..example_set import ExampleSet, key_of
 from ..files import url_of
-from ..messages import tracked
 from ..visitor import UNDO_STEPS, Visitor
 
 
@@ -53,13 +51,13 @@ def findings_of(visitor: Visitor) -> Findings:
     """The same object until anything changes. An InputError says why there can be none."""
     explorer = visitor.state(Explorer)
     with explorer.lock:
-        classifier, tests, old = visitor.classifier(), explorer.tests, explorer.findings
+        classifier, tests, old = visitor.lens().classifier, explorer.tests, explorer.findings
         basis = classifier, tests and tests.items, visitor.sensitivity
         if old is None or basis != explorer.basis:
-            held_out = _held_out(visitor, tests, classifier) if tests else None
-            study = Study(classifier, fit_of(visitor), held_out, sensitivity=visitor.sensitivity)
+            held_out = _held_out(visitor, tests) if tests else None
+            study = visitor.lens().study(held_out, old.study if old else None)
             fingerprints = old.fingerprints if old else Fingerprints(functools.partial(picture_of, visitor))
-            old = Findings(study, fingerprints, tracked, old.last_layout if old else None)
+            old = Findings(study, fingerprints, old.last_layout if old else None)
             explorer.findings, explorer.basis = old, basis
         return old
 
@@ -69,10 +67,6 @@ def view_of(visitor: Visitor) -> FindingsView:
         return url_of(visitor.files.thumbnail(source))
 
     return FindingsView(findings_of(visitor), visitor.examples.classes, address, key_of)
-
-
-def fit_of(visitor: Visitor) -> Fit:
-    return functools.partial(visitor.recogniser.fit, class_descriptions=visitor.examples.descriptions)
 
 
 def picture_of(visitor: Visitor, source: Source) -> np.ndarray:
@@ -88,11 +82,11 @@ def find_item(visitor: Visitor, key: str) -> Example:
     raise InputError("That item has changed since the page was drawn.")
 
 
-def _held_out(visitor: Visitor, tests: TestCollection, classifier: Classifier) -> list[Example]:
+def _held_out(visitor: Visitor, tests: TestCollection) -> list[Example]:
     """Without those that have since become examples. Equal files have one Features, which is how they are known."""
     if tests.choice != visitor.choice:
         sources = tracked(tests.described, len(tests.described), "Reading the test items")
-        tests.described, tests.choice = {source: visitor.describe(source) for source in sources}, visitor.choice
-    learned = set(classifier.support)
+        tests.described, tests.choice = {source: visitor.check(source) for source in sources}, visitor.choice
+    learned = set(visitor.lens().classifier.support)
     described = (Example(item, tests.described[item.source]) for item in tests.items)
     return [test for test in described if test.features not in learned or test.item.source in tests.copies]

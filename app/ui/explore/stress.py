@@ -4,23 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ...analysis.disturbances import DISTURBANCES
-from ...features.features import Features
+from ...lens import Answer, Lens
 from ...media.preview import thumbnail, write_preview
-from ...media.reader import open_footage
 from ...media.source import Source
 from ...plots.curves import stress_figure
-from ...plots.explanation import Query
+from ...plots.explanation import Explanation
 from ...plots.pictures import data_url
 from ...plots.style import class_colour
-from ...recognition.method import Classifier, Prediction
+from ...progress import report
 from ..example_set import key_of
 from ..files import url_of
-from ..messages import working
 from ..page import ActionHandler
 from ..panels import Action, render
 from ..recognise.state import RecogniseState
 from ..visitor import Visitor
-from .state import Explorer, fit_of
+from .state import Explorer
 
 POSTER_SIDE = 300
 CLASSES_PLOTTED = 4
@@ -35,12 +33,12 @@ class StressState:
     name: str = "noise"  # one of DISTURBANCES
     strength: float = 0.5
     basis: object = None  # what the copies are of
-    copies: dict[float, Features] = field(default_factory=dict)  # by strength
+    copies: dict[float, Explanation] = field(default_factory=dict)  # by strength
 
-    def copies_of(self, features: Features, name: str) -> dict[float, Features]:
+    def copies_of(self, clean: Explanation, name: str) -> dict[float, Explanation]:
         """Those made so far; only the latest query's and disturbance's are kept."""
-        if self.basis != (features, name):
-            self.basis, self.copies = (features, name), {0.0: features}
+        if self.basis != (basis := (clean.features, clean.classifier.examples, clean.answer, name)):
+            self.basis, self.copies = basis, {0.0: clean}
         return self.copies
 
 
@@ -48,8 +46,7 @@ class StressState:
 class Trial:
     """The state's query at the chosen strength."""
 
-    query: Query
-    judge: Classifier
+    why: Explanation
     card: str
 
 
@@ -59,23 +56,25 @@ def draw(visitor: Visitor) -> Iterator[Trial]:
     sources = {key: source for group in offers.values() for key, source in group.items()}
     key = state.chosen if state.chosen in sources else next(iter(sources))
     source, judge = sources[key], _judge(visitor, sources[key])
-    clean, features = open_footage(source), visitor.describe(source)
+    undisturbed = judge.explain(source)
+    clean, features = undisturbed.footage, undisturbed.features
     usable = {name: kind for name, kind in DISTURBANCES.items() if features.is_clip or not kind.needs_clip}
     name = state.name if state.name in usable else StressState.name
-    disturbance, copies = usable[name], state.copies_of(features, name)
+    disturbance, copies = usable[name], state.copies_of(undisturbed, name)
     strength = state.strength if disturbance.gradual else 1.0
-    footage, title = disturbance.apply(clean, strength), f"{source.name}, {disturbance.title.lower()} at {strength:.0%}"
+    footage = disturbance.apply(clean, strength)
     shown = {"offers": offers, "key": key, "usable": usable, "name": name, "strength": strength, "clip": None}
     shown |= {"before": data_url(thumbnail(clean, POSTER_SIDE)), "after": data_url(thumbnail(footage, POSTER_SIDE))}
 
     def trial_with(level: float) -> Trial:
         if level not in copies:
-            working(f"{disturbance.title} at {level:.0%}")
-            (copies[level],) = visitor.recogniser.describer.describe_footage([disturbance.apply(clean, level)])
-        answers = dict(zip(copies, judge.predict(list(copies.values()), sensitivity=visitor.sensitivity), strict=True))
+            report(f"{disturbance.title} at {level:.0%}")
+            title = f"{source.name}, {disturbance.title.lower()} at {level:.0%}"
+            copies[level] = judge.explain_footage(disturbance.apply(clean, level), title)
+        answers = {level: why.answer for level, why in copies.items()}
         curve = stress_figure({s: a.probabilities for s, a in answers.items()}, _colours(visitor, answers), strength)
         card = render("explore/stress.html", **shown, answers=answers, curve=curve)
-        return Trial(Query(title, footage, copies[strength]), judge, card)
+        return Trial(copies[strength], card)
 
     yield trial_with(strength)
     if features.is_clip:
@@ -99,15 +98,15 @@ def _offers(visitor: Visitor) -> dict[str, dict[str, Source]]:
     return {title: {key_of(source): source for source in group} for title, group in groups.items() if group}
 
 
-def _judge(visitor: Visitor, source: Source) -> Classifier:
+def _judge(visitor: Visitor, source: Source) -> Lens:
     """An example is left out, unless its class would go with it."""
-    classifier = visitor.classifier()
-    others = [example for example in classifier.examples if example.item.source != source]
-    can_leave_out = len(others) < len(classifier.examples) and {e.label for e in others} == set(classifier.labels)
-    return fit_of(visitor)(others) if can_leave_out else classifier
+    lens = visitor.lens()
+    others = replace(lens.collection, items=[item for item in lens.collection.items if item.source != source])
+    can_leave_out = others != lens.collection and set(others.classes) == set(lens.collection.classes)
+    return lens.with_examples(others) if can_leave_out else lens
 
 
-def _colours(visitor: Visitor, answers: dict[float, Prediction]) -> dict[str, str]:
+def _colours(visitor: Visitor, answers: dict[float, Answer]) -> dict[str, str]:
     """Of the classes that come highest at any strength."""
     labels = sorted(answers[0].probabilities, key=lambda label: -max(a.probabilities[label] for a in answers.values()))
     order = {label: index for index, label in enumerate(visitor.examples.classes)}
@@ -123,7 +122,7 @@ def _set(visitor: Visitor, **changes: object) -> None:
 def _upload(visitor: Visitor, action: Action) -> None:
     with visitor.files.temporary() as folder:
         (source,) = visitor.files.take(action.uploads[:1], folder)
-        visitor.describe(source)
+        visitor.check(source)
         source = replace(source, path=source.path.rename(visitor.files.scratch("stress") / source.path.name))
     _set(visitor, upload=source, chosen=key_of(source))
 

@@ -2,7 +2,6 @@
 
 from ...analysis.sweeps import SWEEPS, sweep, sweeps_for
 from ...plots.findings import FindingsView
-from ..messages import tracked
 from ..panels import Action, render
 from ..visitor import Visitor
 from .state import findings_of
@@ -18,5 +17,5 @@ def draw(findings_view: FindingsView) -> str:
 def run(visitor: Visitor, action: Action) -> None:
     findings, name = findings_of(visitor), action.text("name")
     limit = None if action.text("items") == "all" else SAMPLE_ITEMS
-    findings.sweeps[name] = sweep(findings.study, visitor.recogniser.describer, name, limit=limit, track=tracked)
+    findings.sweeps[name] = sweep(findings.study, name, limit=limit)
     visitor.touch()

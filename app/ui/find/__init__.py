@@ -7,16 +7,15 @@ from dataclasses import replace
 import gradio as gr
 
 from ...errors import InputError
+from ...lens import open_recording
 from ...media.preview import write_preview
 from ...media.source import Source
-from ...plots.explanation import Query
-from ...temporal.durations import window_lengths
-from ...temporal.scan import Scan, open_recording
-from ...temporal.timeline import write_segments
+from ...progress import report
+from ...temporal.segments import write_segments
 from ..evidence import EvidencePanel
 from ..example_set import ExampleSet
 from ..jobs import Job
-from ..messages import warn, working
+from ..messages import warn
 from ..page import ActionHandler, Download, Page, Updates
 from ..panels import Action, html_panel
 from ..teaching import teach
@@ -26,6 +25,7 @@ from .state import FindState, Recording, Search
 
 TITLE = "Find in a recording"
 MIN_MARK_SECONDS = 0.2
+SENSITIVITIES = [step / 20 for step in range(21)]  # those of the slider
 
 
 def build(page: Page) -> None:
@@ -93,7 +93,7 @@ class FindTab:
         """For a format that the browser cannot play."""
         recording = _recording(visitor)
         if recording.playable == recording.source.path:
-            working("Making a copy that the browser can play")
+            report("Making a copy that the browser can play")
             copy = recording.source.path.with_name("playable.mp4")
             write_preview(recording.footage, copy)
             recording.playable = copy
@@ -101,12 +101,13 @@ class FindTab:
 
     def scan(self, visitor: Visitor) -> Iterator[Updates]:
         recording = _recording(visitor)
-        scan = Scan(visitor.classifier(), recording.footage)
+        scan = visitor.lens().new_scan(recording.source, SENSITIVITIES)
+        earlier = recording.search.scan if recording.search else None
         _stop(recording)
-        search = recording.search = Search(scan, Job(recording.footage.duration_seconds))
+        search = recording.search = Search(visitor.lens(), scan, Job(recording.footage.duration_seconds))
         recording.chosen = None
         yield self._chosen(visitor)
-        for _ in search.job.follow(recording.steps(visitor, scan)):
+        for _ in search.job.follow(scan.steps(earlier)):
             yield {self.findings: views.findings(visitor)}
 
     def cancel(self, visitor: Visitor, action: Action) -> Updates:
@@ -123,16 +124,15 @@ class FindTab:
             raise InputError("That segment is no longer there.")
         _recording(visitor).chosen = segments[index]
         yield {self.findings: views.findings(visitor)}
-        working("Looking closer")
+        report("Looking closer")
         yield self._chosen(visitor)
 
     def _chosen(self, visitor: Visitor) -> Updates:
         recording = visitor.state(FindState).recording
-        if not (recording and recording.chosen and visitor.examples.can_answer):
+        if not (recording and recording.chosen and recording.search and visitor.examples.can_answer):
             return {self.chosen: "", self.evidence.view: self.evidence.clear(visitor)}
         segment = recording.chosen
-        source = recording.part(segment.trim)
-        evidence = self.evidence.show(visitor, Query.of(source, visitor.describe(source)))
+        evidence = self.evidence.show(visitor, recording.search.lens.explain(segment))
         return {self.chosen: views.chosen(visitor, recording, segment), self.evidence.view: evidence}
 
 
@@ -161,9 +161,8 @@ def _can_catch_up(visitor: Visitor, recording: Recording) -> bool:
     """Whether the examples have changed since the last scan, and its windows can simply be judged again."""
     if not (recording.search and visitor.examples.can_answer):
         return False
-    classifier = visitor.classifier()
-    changed = recording.search.scan.classifier is not classifier
-    return changed and recording.is_described(visitor.choice, window_lengths(classifier))
+    lens, earlier = visitor.lens(), recording.search.scan
+    return earlier.classifier is not lens.classifier and lens.new_scan(recording.source, ()).can_reuse(earlier)
 
 
 def _stop(recording: Recording | None) -> None:

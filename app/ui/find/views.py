@@ -7,7 +7,7 @@ import numpy as np
 
 from ...plots.pictures import data_url, frames_at
 from ...plots.timeline import lanes, time_marks
-from ...temporal.timeline import Segment, clock
+from ...temporal.segments import Segment, clock
 from ..files import url_of
 from ..panels import render
 from ..teaching import colours, teachable
@@ -47,7 +47,7 @@ def findings(visitor: Visitor) -> str:
     if search is None:
         return render("find_timeline.html", search=None, can_answer=can_answer)
     timeline = search.scan.timeline
-    segments = search.segments = timeline.segments(visitor.sensitivity)
+    segments = search.segments = search.scan.segments(visitor.sensitivity)
     pages = math.ceil(len(segments) / SEGMENTS_A_PAGE)
     search.page = max(0, min(search.page, pages - 1))
     shown = [] if search.job.running else segments[search.page * SEGMENTS_A_PAGE :][:SEGMENTS_A_PAGE]
@@ -55,7 +55,7 @@ def findings(visitor: Visitor) -> str:
         "find_timeline.html",
         search=search,
         can_answer=can_answer,
-        outdated=not can_answer or search.scan.classifier is not visitor.classifier(),
+        outdated=not can_answer or search.scan.classifier is not visitor.lens().classifier,
         lanes=lanes(timeline, segments),
         marks=time_marks(timeline.duration_seconds),
         tiles=list(enumerate(zip(shown, _pictures(recording, shown), strict=True), search.page * SEGMENTS_A_PAGE)),

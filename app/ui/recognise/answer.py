@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 
 import gradio as gr
 
-from ...collections.reading import list_queries
+from ...collections.uploaded import uploaded_queries
 from ...errors import InputError
+from ...lens import Answer
+from ...loading import DEFAULT_MODEL
 from ...media.preview import thumbnail
-from ...media.source import Source, Trim
-from ...plots.explanation import Query
+from ...media.reader import open_footage
+from ...media.source import Source
+from ...plots.explanation import Explanation
 from ...plots.pictures import data_url
-from ...recognition.method import Prediction
-from ...recognition.prototypes import prototype_labels
+from ...progress import report
 from ..evidence import EvidencePanel
 from ..example_set import key_of
 from ..files import url_of
-from ..messages import warn, working
+from ..messages import warn
 from ..page import ActionHandler, Updates
 from ..panels import Action, render
 from ..teaching import colours, teach, teachable
@@ -27,23 +29,14 @@ POSTER_SIDE = 320
 
 
 @dataclass(frozen=True)
-class Answer:
-    prediction: Prediction
-    sentence: str
-    notes: list[str]
-    prototypes_say: str
-    stretch: Trim | None  # the part of a long query that was judged
-    default_says: Prediction | None = None  # beside a trained model
-
-
-@dataclass(frozen=True)
-class View:
+class AnswerCard:
     """What the card shows so far."""
 
     query: Source | None = None
     poster: str = ""
     clip: str = ""
-    answer: Answer | None = None
+    why: Explanation | None = None
+    default_says: Answer | None = None  # beside a trained model
     evidence_due: bool = False
 
 
@@ -68,34 +61,31 @@ class AnswerPanel:
 
     def _stages(self, visitor: Visitor, source: Source | None) -> Iterator[Updates]:
         if source is None:
-            yield {self.view: _card(visitor, View()), self.evidence.view: self.evidence.clear(visitor)}
+            yield {self.view: _card(visitor, AnswerCard()), self.evidence.view: self.evidence.clear(visitor)}
             return
-        judged = visitor.answer(source) if visitor.examples.can_answer else None
-        shown = judged.source if judged else source
-        query = Query.of(shown, judged.features if judged else visitor.describe(source))
-        answer = _answer(visitor, query, judged.prediction, judged.stretch) if judged else None
-        view = View(source, data_url(thumbnail(query.footage, POSTER_SIDE)), answer=answer)
-        yield {self.view: _card(visitor, replace(view, evidence_due=True))}
+        why = visitor.lens().explain(source) if visitor.examples.can_answer else None
+        footage = why.footage if why else open_footage(source)
+        card = AnswerCard(source, data_url(thumbnail(footage, POSTER_SIDE)), why=why)
+        yield {self.view: _card(visitor, replace(card, evidence_due=True))}
 
-        evidence = self.evidence.show(visitor, query) if answer else self.evidence.clear(visitor)
-        yield {self.view: _card(visitor, view), self.evidence.view: evidence}
+        evidence = self.evidence.show(visitor, why) if why else self.evidence.clear(visitor)
+        yield {self.view: _card(visitor, card), self.evidence.view: evidence}
 
-        if query.features.is_clip:
-            view = replace(view, clip=url_of(visitor.files.preview(shown)))
-        default = visitor.shelf.default_beside(visitor.choice)
-        if answer and default != visitor.choice:
-            says = visitor.answer(source, default).prediction
-            view = replace(view, answer=replace(answer, default_says=says))
-        yield {self.view: _card(visitor, view)}
+        if len(footage.times) > 1:
+            card = replace(card, clip=url_of(visitor.files.preview(why.answer.source if why else source)))
+        if why and visitor.choice.model != DEFAULT_MODEL:
+            (says,) = visitor.lens(replace(visitor.choice, model=DEFAULT_MODEL)).predict(source)
+            card = replace(card, default_says=says)
+        yield {self.view: _card(visitor, card)}
 
     def _ask_upload(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
         """A file that cannot be read leaves the last query in place."""
         uploads = action.uploads
-        working("Reading the query")
+        report("Reading the query")
         with visitor.files.temporary() as folder:
             first, *others = visitor.files.take(uploads, folder)
-            source, *zipped = list_queries(first.path, folder, name=first.name)
-            visitor.describe(source)
+            source, *zipped = uploaded_queries([first], folder, visitor.files.check_room)
+            visitor.check(source)
             path = source.path.rename(visitor.files.scratch("query", keep=2) / source.path.name)
         if others or zipped:
             warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.")
@@ -108,20 +98,12 @@ class AnswerPanel:
         yield from self.draw(visitor)
 
 
-def _answer(visitor: Visitor, query: Query, prediction: Prediction, stretch: Trim | None) -> Answer:
-    classifier, features = visitor.classifier(), query.features
-    explanation = classifier.explain(features, prediction.label, next(iter(list(prediction.probabilities)[1:]), None))
-    sentence = explanation.sentence(classifier.closest(features, prediction.label).name)
-    (plainly,) = prototype_labels(classifier.examples, [features])
-    return Answer(prediction, sentence, explanation.notes, plainly, stretch)
-
-
-def _card(visitor: Visitor, view: View) -> str:
+def _card(visitor: Visitor, card: AnswerCard) -> str:
     return render(
         "answer.html",
-        **vars(view),
+        **vars(card),
         revision=visitor.revision,
-        query_key=view.query and key_of(view.query),
+        query_key=card.query and key_of(card.query),
         colours=colours(visitor),
         teachable=teachable(visitor),
         tries=_worked_queries(visitor),
@@ -137,4 +119,6 @@ def _worked_queries(visitor: Visitor) -> dict[str, Source]:
 def _teach(visitor: Visitor, action: Action) -> None:
     if (query := visitor.state(RecogniseState).query) is None:
         raise InputError("There is no query to add.")
-    teach(visitor, visitor.answer(query).source if visitor.examples.can_answer else query, action.text("value"))
+    teach(
+        visitor, visitor.lens().predict(query)[0].source if visitor.examples.can_answer else query, action.text("value")
+    )

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from ...collections.reading import Collection
-from ...collections.saved import save_set
 from ...errors import InputError
+from ...media.names import is_none_of_these
 from ...media.source import Item
 from ...plots.style import class_colour
-from ...recognition.method import is_none_of_these
+from ...progress import report
 from ..example_set import ExampleSet, key_of
 from ..files import url_of
-from ..messages import counted, working
+from ..messages import counted
 from ..page import ActionHandler, Download
 from ..panels import Action, render
 from ..visitor import Visitor
@@ -62,7 +61,7 @@ def draw(visitor: Visitor) -> str:
         columns=COLUMNS,
         just_added=cards[-1].label if visitor.last_change == NEW_CLASS else None,
         summary=f"{counted(len(examples.items), 'example')} in {filled}",
-        reads_names=visitor.shelf.reads_names(visitor.choice),
+        reads_names=visitor.choice.reads_names,
         problems=visitor.state(RecogniseState).problems,
         worked=worked_examples(),
     )
@@ -91,7 +90,7 @@ def import_collection(visitor: Visitor, action: Action) -> None:
     """A saved set takes the place of the examples; any other collection joins them."""
     uploads = action.uploads
     opening = uploads[0].name.lower().endswith(".lens")
-    working("Unpacking")
+    report("Unpacking")
     with visitor.files.temporary() as folder:
         collection = visitor.files.take_collection(uploads, folder)
 
@@ -114,10 +113,9 @@ def save(visitor: Visitor, action: Action) -> Download:
     examples = visitor.examples
     if not examples.items:
         raise InputError("There are no examples to save yet.")
-    working("Saving")
+    report("Saving")
     path = visitor.files.download(SAVED_NAME)
-    collection = Collection(list(examples.items), [], dict(examples.descriptions))
-    save_set(collection, path, model=visitor.recogniser.method.extractor.identity)
+    visitor.lens().save(path)
     return Download(path)
 
 

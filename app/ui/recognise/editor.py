@@ -9,8 +9,8 @@ from ...media.preview import thumbnail
 from ...media.reader import open_footage
 from ...media.source import Source
 from ...plots.pictures import data_url
+from ...progress import report
 from ..files import url_of
-from ..messages import working
 from ..page import ActionHandler
 from ..panels import Action, render
 from ..visitor import Visitor
@@ -31,7 +31,7 @@ def open_query(visitor: Visitor) -> str:
 
 
 def _dialog(visitor: Visitor, source: Source, *, key: str | None, label: str | None) -> str:
-    working("Opening")
+    report("Opening")
     whole = Source(source.path, source.name)
     footage = open_footage(whole)
     duration = math.ceil(footage.duration_seconds * 100) / 100
@@ -70,7 +70,7 @@ def _edited(visitor: Visitor, source: Source, action: Action) -> Source:
         start, end = action.number("start", 0), action.number("end", 0)
         trim = None if start == 0 and end >= duration else (start, end)
     edited = replace(source, trim=trim, rectangle=None if rectangle == WHOLE else rectangle)
-    visitor.describe(edited)
+    visitor.check(edited)
     return edited
 
 

@@ -1,0 +1,1 @@
+"""Plain HTTP: files in, answers out. A call leaves nothing behind, and changes no project."""

@@ -1,0 +1,291 @@
+"""The product: the page, the commands, the HTTP API and the library all go through a Lens."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from .analysis.episodes import EpisodePlan, Evaluation, replay
+from .analysis.study import Study
+from .collections.given import Examples, File, Input, Inputs, collection_of, source_of, sources_of
+from .collections.labelled import Collection
+from .collections.packing import pack_files, unpack_files
+from .collections.saved import save_set
+from .errors import InputError, InputWarning, OnProblem, refuse
+from .features.cache import Cache, default_folder
+from .features.features import Features
+from .loading import Settings, shared_method
+from .media.footage import Footage
+from .media.source import Item, Source
+from .recognition.answer import Answer
+from .recognition.method import Classifier, Example
+from .recognition.recogniser import Recogniser
+from .temporal.answers import Answerer
+from .temporal.live import live_window_seconds
+from .temporal.scan import Scan, open_recording
+from .temporal.segments import Segment
+from .temporal.watching import judge_window
+
+if TYPE_CHECKING:  # these bring in Plotly and SciPy, which a plain prediction should not wait for
+    from .plots.explanation import Explanation
+    from .plots.report import Report
+
+__all__ = ["Answer", "Example", "Features", "Lens", "Scan", "open_recording"]
+
+
+@dataclass(frozen=True)
+class _Taught:
+    """What `fit` makes. It is replaced whole, so another thread sees the old examples or the new, never a mixture."""
+
+    classifier: Classifier
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+
+
+class Lens:
+    """Recognises clips and images from a few examples of each class. It can be shared by threads, and pickled."""
+
+    def __init__(
+        self,
+        *,
+        quality: str | None = None,
+        model: str | None = None,
+        backbone: str | None = None,
+        device: str | None = None,
+        sensitivity: float | None = None,
+    ) -> None:
+        """The options are those of the commands. The networks load when they are first needed."""
+        chosen = {"quality": quality, "model": model and os.fspath(model), "backbone": backbone, "device": device}
+        self._start(Settings().changed(**chosen, sensitivity=sensitivity))
+
+    def _start(self, settings: Settings, recogniser: Recogniser | None = None) -> None:
+        self.settings = settings
+        self.recogniser = recogniser or Recogniser(shared_method(settings.choice), Cache(Features, default_folder()))
+        self._answerer = Answerer(self.recogniser.describer, remember=1)
+        self._taught: _Taught | None = None
+
+    # Teaching
+
+    def fit(
+        self, examples: Examples, *, descriptions: Mapping[str, str] | None = None, on_problem: OnProblem | None = None
+    ) -> Self:
+        """Learn a dict of classes to their inputs, or a collection, in place of any earlier examples.
+
+        What is left out goes to `on_problem`. Without that it is an InputWarning or, in a dict, an InputError.
+        """
+        collection, learned = self._read(examples, on_problem)
+        if unknown := set(descriptions or ()) - set(collection.classes):
+            raise InputError(f"there is no class “{min(unknown)}” to describe")
+        self._learn(learned, {**collection.descriptions, **(descriptions or {})})
+        return self
+
+    @classmethod
+    def load(cls, file: File, *, on_problem: OnProblem | None = None, **options: Any) -> Self:
+        """Open a saved set, with its saved settings where `options`, which are those of `Lens()`, give no others."""
+        collection = collection_of(file)
+        lens = cls.using(Settings().restoring(collection.settings, on_problem or _warn, **options))
+        return lens.fit(collection, on_problem=on_problem)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the examples' files and the settings as one `.lens` file."""
+        collection = replace(self.collection, settings=self.settings.to_json())
+        save_set(collection, Path(path), model=self.recogniser.method.extractor.identity)
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self._taught.classifier.classes) if self._taught else []
+
+    # Asking
+
+    def predict(self, queries: Inputs, *, on_problem: OnProblem = refuse) -> list[Answer]:
+        """An Answer for each input, and each file of a folder or archive. `on_problem` passes bad ones over."""
+        return list(self.predict_each(queries, on_problem=on_problem))
+
+    def predict_each(self, queries: Inputs, *, on_problem: OnProblem = refuse) -> Iterator[Answer]:
+        """The same, one at a time and in constant memory."""
+        classifier, (sources, to_describe) = self.classifier, tee(sources_of(queries, "query", on_problem))
+        for source, described in zip(sources, self.describe(to_describe), strict=True):
+            try:
+                if isinstance(described, InputError):
+                    raise described
+                answer = self._answer(classifier, source, described)
+            except InputError as error:
+                on_problem(str(error))
+            else:
+                yield answer.without_features()
+
+    def explain(self, query: Input | Answer | Segment, *, rival: str | None = None) -> "Explanation":
+        """Why an input, an earlier Answer or a scan's Segment has its class, and not the next or the `rival`."""
+        from .plots.explanation import Explanation
+
+        classifier, label = self.classifier, None
+        if isinstance(query, Segment):
+            if not (query.window and query.window.given_by == classifier.identity):
+                raise InputError("the examples have changed since that segment was found; scan again")
+            query, label = query.window, query.label
+        if isinstance(query, Answer) and query.given_by == classifier.identity:
+            features = query.features or self.recogniser.describer.describe_one(query.source)
+            answer = replace(query.at_sensitivity(self.settings.sensitivity), features=features)
+        else:
+            source = query.source if isinstance(query, Answer) else source_of(query, "query")
+            answer = self._answer(classifier, source, self.recogniser.describer.describe_one(source))
+        why = Explanation(classifier, answer, label=label)
+        return why.against(rival) if rival else why
+
+    def scan(self, recording: Input) -> list[Segment]:
+        """The stretches of a long recording in which the classes happen, in order of time."""
+        sensitivity = self.settings.sensitivity
+        return self.new_scan(source_of(recording, "recording"), [sensitivity]).run().segments(sensitivity)
+
+    # Measuring
+
+    def evaluate(
+        self,
+        collection: Examples | None = None,
+        *,
+        way: int | None = None,
+        shot: int = 1,
+        queries: int = 5,
+        episodes: int = 600,
+        seed: int = 0,
+        on_problem: OnProblem | None = None,
+    ) -> Evaluation:
+        """Mean accuracy over random episodes of a labelled collection, or of the examples."""
+        plan = EpisodePlan(way, shot, queries, episodes, seed)
+        read, examples = (
+            (self.collection, self.classifier.examples) if collection is None else self._read(collection, on_problem)
+        )
+        fit = partial(self.recogniser.fit, class_descriptions=read.descriptions)
+        return plan.evaluate(examples, fit, self._patient_answerer(), self.recogniser.similarities)
+
+    def report(
+        self,
+        test: Examples | None = None,
+        *,
+        sweeps: Iterable[str] | None = (),
+        sweep_items: int | None = None,
+        on_problem: OnProblem | None = None,
+    ) -> "Report":
+        """Where the examples fail: on a labelled `test` collection, or each left out. For all `sweeps`, give None."""
+        from .plots.report import Report
+
+        study = self.study(None if test is None else self._read(test, on_problem)[1])
+        return Report.of(study, self.title, sweeps, sweep_items)
+
+    def replay(self, episodes: Sequence[tuple[Sequence[Item], Sequence[Source]]]) -> Iterator[list[Answer]]:
+        """Answer many tasks of examples and queries. Each file is described once, and each pair compared once."""
+        return replay(episodes, self.recogniser, self._patient_answerer())
+
+    # For the app's own interfaces
+
+    @classmethod
+    def using(cls, settings: Settings, recogniser: Recogniser | None = None) -> Self:
+        """A server gives the recogniser, to choose where its networks run and whose cache it uses."""
+        lens = cls.__new__(cls)
+        lens._start(settings, recogniser)
+        return lens
+
+    @property
+    def title(self) -> str:
+        return self.recogniser.method.title
+
+    @property
+    def classifier(self) -> Classifier:
+        return self._fitted().classifier
+
+    @property
+    def collection(self) -> Collection:
+        taught = self._fitted()
+        return Collection(
+            [example.item for example in taught.classifier.examples], descriptions=dict(taught.descriptions)
+        )
+
+    @property
+    def window_seconds(self) -> float:
+        """How much of a camera's past makes a window; 0 where the examples are images."""
+        return live_window_seconds(self.classifier)
+
+    def at_sensitivity(self, sensitivity: float) -> Self:
+        """Another Lens, with the same examples."""
+        other = self.__class__.__new__(self.__class__)
+        vars(other).update(vars(self), settings=self.settings.changed(sensitivity=sensitivity))
+        return other
+
+    def with_examples(self, collection: Collection) -> Self:
+        """Another Lens, which reads only the files that this one does not know. Those must not have changed."""
+        known = {e.item.source: e.features for e in self._taught.classifier.examples} if self._taught else {}
+        other = self.at_sensitivity(self.settings.sensitivity)
+        other._learn(self.recogniser.examples(collection.items, refuse, known), collection.descriptions)
+        return other
+
+    def describe(self, sources: Iterable[Source]) -> Iterator[Features | InputError]:
+        """Each file's features, or why it has none. The cache keeps them for as long as the caller does."""
+        return self.recogniser.describer.describe(sources)
+
+    def explain_footage(self, footage: Footage, name: str, *, is_window: bool = False) -> "Explanation":
+        """For frames that have no file: a disturbed copy, or a window of continuous footage such as a camera's."""
+        from .plots.explanation import Explanation
+
+        classifier, (features,) = self.classifier, self.recogniser.describer.describe_footage([footage])
+        said = judge_window(classifier, features) if is_window else classifier.predict([features])[0]
+        answer = Answer.of(said, classifier, Source(Path(), name), features).at_sensitivity(self.settings.sensitivity)
+        return Explanation(classifier, answer, footage=footage)
+
+    def new_scan(self, recording: Source, sensitivities: Sequence[float]) -> Scan:
+        return Scan(self.classifier, self.recogniser.method.extractor, recording, sensitivities)
+
+    def study(self, tests: Sequence[Example] | None = None, earlier: Study | None = None) -> Study:
+        """An `earlier` one, of the same model, spares the scanning of its long clips."""
+        taught, is_same = self._fitted(), earlier and earlier.answerer.describer is self.recogniser.describer
+        fit = partial(self.recogniser.fit, class_descriptions=taught.descriptions)
+        answerer = earlier.answerer if earlier and is_same else self._patient_answerer()
+        return Study(taught.classifier, fit, answerer, tests, sensitivity=self.settings.sensitivity)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """The examples' files and features go with it, so it works on a machine that has neither."""
+        if not self._taught:
+            return (self.settings,)
+        examples = self._taught.classifier.examples
+        return (
+            self.settings,
+            pack_files([e.item for e in examples]),
+            [e.features for e in examples],
+            self._taught.descriptions,
+        )
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._start(state[0])
+        if state[1:]:
+            packed, features, descriptions = state[1:]
+            self._learn(list(map(Example, unpack_files(packed), features)), descriptions)
+
+    def __repr__(self) -> str:
+        return f"Lens({self.title}, quality={self.settings.choice.quality!r}, classes={self.classes})"
+
+    def _fitted(self) -> _Taught:
+        if not self._taught:
+            raise InputError("there are no examples yet: add at least one to a class")
+        return self._taught
+
+    def _learn(self, examples: Sequence[Example], descriptions: Mapping[str, str]) -> None:
+        self._taught = _Taught(self.recogniser.fit(examples, descriptions), dict(descriptions))
+
+    def _read(self, given: Examples, on_problem: OnProblem | None) -> tuple[Collection, list[Example]]:
+        collection, on_problem = collection_of(given), on_problem or (refuse if isinstance(given, Mapping) else _warn)
+        for problem in collection.problems:
+            on_problem(problem)
+        return collection, self.recogniser.examples(collection.items, on_problem)
+
+    def _answer(self, classifier: Classifier, source: Source, features: Features) -> Answer:
+        return self._answerer.answer(classifier, [(source, features)], sensitivity=self.settings.sensitivity)[0]
+
+    def _patient_answerer(self) -> Answerer:
+        """For work that asks about the same files under many sets of examples."""
+        return Answerer(self.recogniser.describer, remember=None)
+
+
+def _warn(problem: str) -> None:
+    warnings.warn(problem, InputWarning, stacklevel=2)
