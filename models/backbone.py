@@ -1,16 +1,17 @@
 """A frozen backbone, from timm's weights, that yields regions and an attention map."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import Tensor
 
-from .device import choose_dtype
 from .dinov2 import Dinov2
 from .hub import HubModel
+from .int8 import place
 
 DEFAULT_BACKBONE = "dinov2-s"
 BACKBONES = {
@@ -54,22 +55,25 @@ def _load(name: str, config: dict[str, Any]) -> tuple[Any, bool]:
 
 
 class Backbone:
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, *, allows_int8: bool = False) -> None:
+        """Without `allows_int8` it runs in floats, as training does, and the models that were trained on it."""
         config = json.loads(weights_of(name).file("config.json").read_bytes())
-        self.device, self.dtype = device, choose_dtype(device)
         self.network, self.has_class_token = _load(name, config)
-        self.network.eval().requires_grad_(False).to(device, self.dtype)
+        self.device, self.dtype = (
+            device,
+            place(self.network, device, name if allows_int8 and name in OWN_DINOV2 else None),
+        )
         self.mean, self.std = (
             torch.tensor(config["pretrained_cfg"][key], device=device)[:, None, None] for key in ("mean", "std")
         )
 
     def normalise(self, pictures: Tensor) -> Tensor:
-        """(n, side, side, 3) uint8 RGB to the network's input."""
+        """(n, height, width, 3) uint8 RGB to the network's input."""
         return ((pictures.to(self.device).permute(0, 3, 1, 2) / 255 - self.mean) / self.std).to(self.dtype)
 
     @torch.no_grad()
     def __call__(self, pictures: Tensor) -> BackboneOutput:
-        """Look at (n, side, side, 3) uint8 RGB pictures. The result is float32, on the CPU."""
+        """Look at (n, height, width, 3) uint8 RGB pictures. The result is float32, on the CPU."""
         pixels = self.normalise(pictures)
         view = self._transformer(pixels) if self.has_class_token else self._feature_map(pixels)
         return BackboneOutput._make(part.float().cpu() for part in view)
@@ -80,16 +84,22 @@ class Backbone:
         attention = F.normalize(regions.norm(dim=-1).flatten(1), p=1).view(regions.shape[:3])  # SAML's, by the norm
         return BackboneOutput(regions.mean((1, 2)), regions, regions, attention)
 
+    def tokens_after(self, pixels: Tensor, depths: Sequence[int]) -> tuple[list[Tensor], torch.Size]:
+        """A transformer's (n, tokens, width) after each of these numbers of blocks, and its grid of patches."""
+        patches = self.network.patch_embed(pixels)  # (n, rows, columns, width)
+        tokens, kept = self.network.norm_pre(self.network._pos_embed(patches)), {}
+        for depth, block in enumerate(self.network.blocks[: max(depths)], 1):
+            tokens = block(tokens)
+            if depth in depths:
+                kept[depth] = tokens
+        return [kept[depth] for depth in depths], patches.shape[1:3]
+
     def _transformer(self, pixels: Tensor) -> BackboneOutput:
-        network, prefix = self.network, self.network.num_prefix_tokens
-        patches = network.patch_embed(pixels)  # (n, rows, columns, width)
-        *blocks, last = network.blocks
-        split = round(SHALLOW_DEPTH * len(network.blocks))
-        shallow = nn.Sequential(*blocks[:split])(network.norm_pre(network._pos_embed(patches)))
-        tokens = nn.Sequential(*blocks[split:])(shallow)
-        attention = F.normalize(_class_attention(last, tokens)[:, prefix:], p=1).view(patches.shape[:3])
-        final = network.norm(last(tokens))
-        deep, shallow = (part[:, prefix:].unflatten(1, patches.shape[1:3]) for part in (final, network.norm(shallow)))
+        network, prefix, depth = self.network, self.network.num_prefix_tokens, len(self.network.blocks)
+        (early, late, final), grid = self.tokens_after(pixels, (round(SHALLOW_DEPTH * depth), depth - 1, depth))
+        attention = F.normalize(_class_attention(network.blocks[-1], late)[:, prefix:], p=1).unflatten(1, grid)
+        final = network.norm(final)
+        deep, shallow = (part[:, prefix:].unflatten(1, grid) for part in (final, network.norm(early)))
         return BackboneOutput(final[:, 0], deep, shallow, attention)
 
 

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
+PRECISION = "FEWSHOT_LENS_PRECISION"
+
 
 def choose_device(name: str = "auto") -> torch.device:
     """The named device, or for "auto" the fastest one present. Raises ValueError for one that is not here."""
@@ -20,15 +22,27 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
+def has_bfloat16() -> bool:
+    """Whether the CPU does it natively; emulated, it is several times slower than float32. AMX chips do."""
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def choose_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 where the hardware does it natively; emulated, it is several times slower than float32."""
-    if os.environ.get("FEWSHOT_LENS_PRECISION") == "float32":
+    """For the networks that run in floats: bfloat16 where the hardware has it."""
+    if os.environ.get(PRECISION) == "float32":
         return torch.float32
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()  # AMX chips have this too
+        native = device.type == "cpu" and has_bfloat16()
     return torch.bfloat16 if native else torch.float32
+
+
+def uses_int8(device: torch.device) -> bool:
+    """For the networks that have an int8 form: it is the quickest on any x86 CPU with AVX2."""
+    if device.type != "cpu" or os.environ.get(PRECISION) in ("float32", "bfloat16"):
+        return False
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
 
 
 def shared_cores(jobs: int) -> ThreadPoolExecutor:

@@ -5,14 +5,14 @@ is built here, and a test holds it equal to timm's.
 """
 
 import math
-from collections import OrderedDict
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-PATCH, HEAD_WIDTH, DEPTH, REGISTERS = 14, 64, 12, 4
-NORM_EPSILON = 1e-6
+from .transformer import NORM_EPSILON, blocks
+
+PATCH, REGISTERS = 14, 4
 
 
 def resampled(positions: Tensor, rows: int, columns: int) -> Tensor:
@@ -33,33 +33,6 @@ class PatchEmbedding(nn.Module):
         return self.proj(padded).permute(0, 2, 3, 1)
 
 
-class Attention(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.num_heads, self.scale = width // HEAD_WIDTH, HEAD_WIDTH**-0.5
-        self.qkv, self.proj = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.q_norm = self.k_norm = nn.Identity()
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        query, key, value = self.qkv(tokens).unflatten(2, (3, self.num_heads, -1)).permute(2, 0, 3, 1, 4)
-        return self.proj(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
-
-
-class Block(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.norm1, self.norm2 = (nn.LayerNorm(width, NORM_EPSILON) for _ in range(2))
-        self.ls1, self.ls2 = (nn.ParameterDict({"gamma": torch.empty(width)}) for _ in range(2))
-        self.attn = Attention(width)
-        self.mlp = nn.Sequential(
-            OrderedDict(fc1=nn.Linear(width, 4 * width), act=nn.GELU(), fc2=nn.Linear(4 * width, width))
-        )
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        tokens = tokens.addcmul(self.attn(self.norm1(tokens)), self.ls1["gamma"])
-        return tokens.addcmul(self.mlp(self.norm2(tokens)), self.ls2["gamma"])
-
-
 class Dinov2(nn.Module):
     num_prefix_tokens = 1 + REGISTERS
 
@@ -72,7 +45,7 @@ class Dinov2(nn.Module):
                 nn.Parameter(torch.empty(1, count, width)) for count in (1, REGISTERS, grid**2)
             )
             self.patch_embed, self.norm_pre = PatchEmbedding(width), nn.Identity()
-            self.blocks = nn.Sequential(*(Block(width) for _ in range(DEPTH)))
+            self.blocks = blocks(width, "none", layer_scale=True)
             self.norm = nn.LayerNorm(width, NORM_EPSILON)
         positions = resampled(weights["pos_embed"], grid, grid).contiguous()
         self.load_state_dict(weights | {"pos_embed": positions}, assign=True)

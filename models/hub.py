@@ -1,9 +1,21 @@
-"""Files from the Hugging Face Hub: from the local cache without delay, else downloaded with a progress bar."""
+"""Files from the Hugging Face Hub: from the local cache without delay, else downloaded."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, ClassVar
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils import tqdm
+
+
+class DownloadBar(tqdm):
+    """The Hub's own bar, but only where it is wanted."""
+
+    is_wanted: ClassVar[Callable[[], bool]] = bool  # never, until the app has a way to tell
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options | ({} if DownloadBar.is_wanted() else {"disable": True}))
 
 
 @dataclass(frozen=True)
@@ -20,7 +32,7 @@ class HubModel:
         if isinstance(cached, str):
             return Path(cached)
         try:
-            return Path(hf_hub_download(self.repo, name, revision=self.revision))
+            return Path(hf_hub_download(self.repo, name, revision=self.revision, tqdm_class=DownloadBar))
         except OSError as error:
             raise OSError(
                 f"{self.repo} is not on this computer and could not be downloaded ({type(error).__name__}). "

@@ -7,6 +7,8 @@ from huggingface_hub import PyTorchModelHubMixin, hf_hub_download
 from safetensors.torch import load_file
 from torch import nn
 
+from .hub import DownloadBar
+
 WEIGHTS_FILE = "model.safetensors"
 DOWNLOAD_OPTIONS = ("revision", "cache_dir", "force_download", "local_files_only", "token")
 
@@ -20,7 +22,7 @@ class Pretrained(nn.Module, PyTorchModelHubMixin):
 
     @classmethod
     def _from_pretrained(cls, *, model_id: str, **options: Any) -> "Pretrained":
-        download = {name: options.pop(name) for name in DOWNLOAD_OPTIONS}
+        download = {name: options.pop(name) for name in DOWNLOAD_OPTIONS} | {"tqdm_class": DownloadBar}
         folder = Path(model_id)
         weights = folder / WEIGHTS_FILE if folder.is_dir() else hf_hub_download(model_id, WEIGHTS_FILE, **download)
         model = cls(**options)

@@ -18,7 +18,7 @@ from ..errors import InputError
 from ..media.footage import Footage
 from ..media.reader import open_footage
 from ..media.source import Source, content_hash
-from ..networks import choose_dtype, shared_cores
+from ..networks import choose_dtype, shared_cores, uses_int8
 from .cache import Cache, Made
 from .features import Features
 from .workers import CORES, MAX_WORKERS
@@ -86,7 +86,8 @@ class _Pending:
 class Describer(Generic[Made]):
     def __init__(self, extractor: Extractor[Any, Made], cache: Cache[Made]) -> None:
         self.extractor, self.cache = extractor, cache
-        self._settings = [extractor.identity, extractor.device.type, str(choose_dtype(extractor.device))]
+        device = extractor.device
+        self._settings = [extractor.identity, device.type, str(choose_dtype(device)), uses_int8(device)]
 
     def describe(self, sources: Iterable[Source]) -> Iterator[Made | InputError]:
         """Each file's Features, or why it has none: in order, and in constant memory."""

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ..media.footage import Footage
 from ..media.source import Source, content_hash
-from ..networks import SIGLIP_WEIGHTS, Backbone, BackboneOutput, MotionManta, Siglip, weights_of
+from ..networks import SIGLIP_WEIGHTS, Backbone, BackboneOutput, MotionManta, PictureTower, TextTower, weights_of
 from .colour import colour_histogram
 from .describer import Extractor, once
 from .features import Features, Motion
@@ -19,7 +19,7 @@ from .model_inputs import STILL_SPEED, Frames, ModelInputs, Movement, model_inpu
 from .regions import picture_regions, subject_regions, unit_mean
 from .workers import CORES, MIN_CORES, model_inputs_elsewhere
 
-VERSION = 3  # part of every cache key: raise it with any change to what a file's Features would be
+VERSION = 4  # part of every cache key: raise it with any change to what a file's Features would be
 SQUARES_REMEMBERED = 48
 STILL_PACE = torch.tensor([np.log(STILL_SPEED / 10), 0, 0], dtype=torch.float32)
 
@@ -36,17 +36,20 @@ class DefaultExtractor(Extractor[ModelInputs, Features]):
             "backbone": str(weights_of(backbone)),
             "motion": content_hash(motion_folder / "model.safetensors"),
         } | ({"siglip": str(SIGLIP_WEIGHTS)} if uses_siglip else {})
-        self.backbone = once(lambda: Backbone(backbone, device))
+        self.backbone = once(lambda: Backbone(backbone, device, allows_int8=True))
         self.manta = once(lambda: MotionManta.from_pretrained(motion_folder).to(device))
-        self.siglip = once(lambda: Siglip(device))
+        self.siglip = once(lambda: PictureTower(device))
+        self.siglip_text = once(TextTower)
         self._to_backbone: Network = lambda squares: self.backbone()(torch.from_numpy(squares))
-        self._to_siglip: Network = lambda squares: [self.siglip().see(torch.from_numpy(squares))]
+        self._to_siglip: Network = lambda squares: [self.siglip()(torch.from_numpy(squares))]
 
     def load(self) -> None:
         self.backbone()
         self.manta()
         if self.uses_siglip:
             self.siglip()
+            if self.device.type != "cpu":  # ZeroGPU deletes the file once the picture tower has been loaded from it
+                self.siglip_text()
 
     def remembering(self) -> "DefaultExtractor":
         """For overlapping windows: the same extractor, with no second look at a square that it has seen lately."""

@@ -36,7 +36,7 @@ class DefaultMethod(Method):
         """Each person has their own, so that the names they gave go with them."""
         if not self.extractor.uses_siglip:
             return None
-        return self._readers.setdefault(similarities, NameReader(self.extractor.siglip))
+        return self._readers.setdefault(similarities, NameReader(self.extractor.siglip_text))
 
     def similarities(self) -> Similarities:
         return Similarities(CUES)

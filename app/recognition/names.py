@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..features.features import Features
 from ..media.names import is_none_of_these
-from ..networks import Siglip
+from ..networks import TextTower
 
 STILL_PROMPT, MOVING_PROMPT = "a photo of {}.", "a video of a person doing {}."
 
@@ -22,8 +22,8 @@ def words_of(name: str) -> str:
 
 
 class NameReader:
-    def __init__(self, siglip: Callable[[], Siglip]) -> None:
-        self._read = functools.lru_cache(maxsize=4096)(lambda text: siglip().read([text])[0])
+    def __init__(self, tower: Callable[[], TextTower]) -> None:
+        self._read = functools.lru_cache(maxsize=4096)(lambda text: tower()([text])[0])
 
     def cosines(
         self, files: Sequence[Features], labels: Sequence[str], descriptions: Mapping[str, str], *, moving: bool
