@@ -22,6 +22,11 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
+def has_onednn() -> bool:
+    """Whether PyTorch has oneDNN's kernels for this CPU: any x86 one with AVX2."""
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+
+
 def has_bfloat16() -> bool:
     """Whether the CPU does it natively; emulated, it is several times slower than float32. AMX chips do."""
     return torch.cpu._is_avx512_bf16_supported()
@@ -39,10 +44,10 @@ def choose_dtype(device: torch.device) -> torch.dtype:
 
 
 def uses_int8(device: torch.device) -> bool:
-    """For the networks that have an int8 form: it is the quickest on any x86 CPU with AVX2."""
+    """For the networks that have an int8 form, which is quicker than bfloat16 too."""
     if device.type != "cpu" or os.environ.get(PRECISION) in ("float32", "bfloat16"):
         return False
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+    return has_onednn()
 
 
 def shared_cores(jobs: int) -> ThreadPoolExecutor:

@@ -21,6 +21,7 @@ TOP, ZERO = 127, 128  # inputs are unsigned bytes, from ZERO - TOP to ZERO + TOP
 # Of a layer's median range. A quiet channel may wake on other pictures, and a huge one would drown the other weights.
 RANGE_BOUNDS = (1 / 4, 8)
 TINY = 1e-12
+SCRATCH_BYTES = 16 << 20
 
 
 class IntegerProduct:
@@ -90,6 +91,9 @@ def place(network: nn.Module, device: torch.device, name: str | None) -> torch.d
     `name` is that of its blocks' ranges; without one it stays in floats.
     """
     network.eval().requires_grad_(False)
+    # glibc hands freed memory back beyond twice the largest block that it has freed (mallopt(3), M_MMAP_THRESHOLD).
+    # Until it has freed one like this, every layer's output is faulted in anew, which takes a third of the time.
+    torch.empty(SCRATCH_BYTES, dtype=torch.uint8)
     if name and uses_int8(device):
         quantise(network.get_submodule("blocks"), name)
         return torch.float32

@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
+
+from .device import has_onednn
 
 RELATIONS_AT_ONCE = 1 << 19  # entries of the relation matrices held at a time: they stay in the CPU's cache
 
@@ -35,8 +38,15 @@ def best_match(a: Tensor, a_attention: Tensor, b: Tensor, b_attention: Tensor) -
     )
 
 
+def products(a: Tensor, b: Tensor) -> Tensor:
+    """a @ b.T. PyTorch leaves that to MKL, which on AMD's CPUs takes twice as long as its other library, oneDNN."""
+    if not (a.is_cpu and has_onednn()) or a.requires_grad or b.requires_grad:
+        return a @ b.T
+    return F.linear(a.to_mkldnn(), b).to_dense()
+
+
 def _block(a: Tensor, a_attention: Tensor, b: Tensor, b_attention: Tensor) -> Tensor:
-    relation = (a.flatten(0, 1) @ b.flatten(0, 1).T).view(*a.shape[:2], *b.shape[:2])  # (n, rows, m, columns)
+    relation = products(a.flatten(0, 1), b.flatten(0, 1)).view(*a.shape[:2], *b.shape[:2])  # (n, rows, m, columns)
     forward = (relation.amax(3) * a_attention[:, :, None]).sum(1)
     backward = (relation.amax(1) * b_attention).sum(2)
     return (forward + backward) / 2

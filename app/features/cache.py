@@ -93,7 +93,7 @@ class Cache(Generic[Made]):
             self._room_bytes = self.disk_bytes // 10
             _trim(folder, self.disk_bytes - self._room_bytes)
         self._room_bytes -= len(payload) + DIGEST_BYTES
-        with atomic_write(folder / (key + SUFFIX)) as file:
+        with atomic_write(folder / (key + SUFFIX), durable=False) as file:  # the checksum finds any damage
             file.write(_digest(key, payload) + payload)
 
 

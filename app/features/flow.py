@@ -50,8 +50,8 @@ def flow_size(width: int, height: int) -> tuple[int, int]:
     return int(np.clip(round(width * scale), shortest, longest)), int(np.clip(round(height * scale), shortest, longest))
 
 
-def to_grey(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+def at_flow_size(grey: np.ndarray) -> np.ndarray:
+    size = flow_size(*grey.shape[::-1])
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if grey.shape[1] > 1.5 * size[0] else cv2.INTER_LINEAR)
 
 

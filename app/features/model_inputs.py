@@ -8,9 +8,10 @@ from functools import partial
 import cv2
 import numpy as np
 
+from ..media.converter import grey_of
 from ..media.footage import Footage
 from ..media.source import Rectangle
-from .flow import FLOW_SIDE, STEPS, Flow, brightening, dense_flow, flow_size, step_frames, steps_within, to_grey
+from .flow import FLOW_SIDE, STEPS, Flow, at_flow_size, brightening, dense_flow, step_frames, steps_within
 from .shots import main_scene
 from .subject import WHOLE, cut, flow_window, follow, speed_of
 
@@ -118,12 +119,10 @@ class DecodedClip(ClipFrames):
         return brighten(self._colours[self._shown[-1]], gain), self.footage.times[self._shown[-1]]
 
     def _read(self, *, grey: set[int], colour: set[int]) -> None:
-        indices, size = sorted(grey | colour), None
+        indices = sorted(grey | colour)
         for index, frame in zip(indices, self.footage.frames(indices), strict=True):
             if index in grey:
-                small = frame.rgb(FLOW_SIDE)
-                size = size or flow_size(small.shape[1], small.shape[0])
-                self.greys[index] = to_grey(small, size)
+                self.greys[index] = at_flow_size(grey_of(frame, FLOW_SIDE))
             if index in colour:
                 self._colours[index] = frame.rgb(READ_SIDE)
 

@@ -62,11 +62,12 @@ def main_scene(greys: Mapping[int, np.ndarray]) -> Scene:
     indices = np.array(sorted(greys))
     small = [cv2.resize(greys[index], (LINK_SIDE, LINK_SIDE), interpolation=cv2.INTER_AREA) for index in indices]
     linked = changes_between(small) < LINK_CHANGE
-    unbroken = bool(linked.diagonal(1).all())
+    if linked.diagonal(1).all():
+        return Scene(indices, True)
     for _ in range(len(indices).bit_length()):
         linked = linked @ linked
     scene = indices[linked[linked.sum(1).argmax()]]
-    return Scene(scene if len(scene) >= max(2, MAIN_SHARE * len(indices)) else indices, unbroken)
+    return Scene(scene if len(scene) >= max(2, MAIN_SHARE * len(indices)) else indices, False)
 
 
 def frames_by_shot(footage: Footage) -> Iterator[ShotFrame]:

@@ -3,9 +3,10 @@
 from collections.abc import Container, Sequence
 from weakref import WeakKeyDictionary
 
+import cv2
 import numpy as np
 
-from ..features.flow import Flow, dense_flow, flow_size, steps_within, to_grey
+from ..features.flow import Flow, at_flow_size, dense_flow, steps_within
 from ..features.model_inputs import (
     SUBJECT_FRAMES,
     ClipFrames,
@@ -43,7 +44,7 @@ class WindowFrames(ClipFrames):
         self._moments = self._scene = window.moments
         for moment in window.moments:
             if moment not in memory.greys:
-                memory.greys[moment] = to_grey(moment.picture, flow_size(*moment.picture.shape[1::-1]))
+                memory.greys[moment] = at_flow_size(cv2.cvtColor(moment.picture, cv2.COLOR_RGB2GRAY))
         self.greys = {index: memory.greys[moment] for index, moment in enumerate(window.moments)}
 
     def keep_to(self, scene: np.ndarray) -> np.ndarray:
