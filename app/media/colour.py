@@ -46,11 +46,16 @@ def on_white(pixels: np.ndarray) -> np.ndarray:
     return 255 - cv2.multiply(255 - pixels[..., :3], pixels[..., [3, 3, 3]], scale=1 / 255)
 
 
+def extremes(values: np.ndarray) -> np.ndarray:
+    """The least and the greatest finite value, if there is any: all that `levels_of` needs."""
+    finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+    return np.array([finite.min(), finite.max()] if finite.size else [], values.dtype)
+
+
 def levels_of(values: np.ndarray) -> Levels:
     """Black and white for values of more than 8 bits. Sensors of 10 to 14 bits store theirs unscaled in 16."""
     is_float = values.dtype.kind == "f"
-    finite = values if np.isfinite(values).all() else values[np.isfinite(values)]
-    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    low, high = map(float, extremes(values).tolist() or (0, 0))
     if is_float and low >= 0 and high <= 1:
         return 0, 1
     if not is_float and low >= 0 and high < 2**16:

@@ -26,6 +26,7 @@ OPTIONS = {"format_whitelist": ",".join(BARE_STREAMS + CONTAINERS + SOUND), "pro
 NOT_MEDIA = "not a clip or an image that can be read (another kind of file, or damaged or cut short)"
 THREADED_PIXELS = 1280 * 720  # below this, starting threads costs more than it saves
 MAX_THREADS = 4  # each holds frames of its own
+DECODER_PIXEL_BYTES = 20  # those, and the frames that others refer to, at a byte and a half for each pixel
 
 
 @contextmanager
@@ -60,6 +61,11 @@ def _main_stream(container: InputContainer, name: str) -> VideoStream:
     main.codec_context.options = {"max_pixels": str(2 * MAX_VIDEO_PIXELS)}  # the size may change midway
     main.codec_context.thread_count = 1
     return main
+
+
+def decoder_bytes(stream: VideoStream) -> int:
+    """About the most memory that a pass over it takes."""
+    return stream.width * stream.height * DECODER_PIXEL_BYTES
 
 
 def use_threads_if_large(stream: VideoStream) -> None:

@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 from PIL import Image, ImageSequence
 
-from .colour import Levels, levels_of
+from .budget import DECODING
+from .colour import Levels
 from .failures import reading
 from .footage import ArrayFrame, Footage, Frame
 from .limits import MAX_ANIMATION_PIXELS, MAX_PAGES, check_limit
-from .pictures import is_deep, open_image, render
+from .pictures import decoding_bytes, deep_levels, is_deep, load, open_image, render
 from .source import Source
 
 KEPT_SHORT_SIDE = 512  # a still is decoded once for every request up to this size
@@ -45,21 +46,24 @@ class PagedFootage(Footage):
         self._source = source
         count = getattr(image, "n_frames", 1)
         check_limit(source.name, count, MAX_PAGES, "pages")
-        if image.format == "TIFF":
-            milliseconds = [DEFAULT_FRAME_MILLISECONDS] * count
-        else:
+        if image.format != "TIFF":
             check_limit(source.name, count * image.width * image.height, MAX_ANIMATION_PIXELS, "pixels in all frames")
-            milliseconds = [_milliseconds(page) for page in ImageSequence.Iterator(image)]
+        self._bytes = 2 * decoding_bytes(image)  # a reader holds one page while the next is decoded
+        with DECODING.claim(self._bytes):
+            if image.format == "TIFF":
+                milliseconds = [DEFAULT_FRAME_MILLISECONDS] * count
+            else:
+                milliseconds = [_milliseconds(page) for page in ImageSequence.Iterator(image)]
+            self._levels = _stack_levels(image, count) if is_deep(image) else None
         edges = np.cumsum([0, *milliseconds]) / 1000
         self.times, self.duration_seconds = edges[:-1], float(edges[-1])
-        self._levels = _stack_levels(image, count) if is_deep(image) else None
 
     def frames(self, indices: Iterable[int]) -> Iterator[Frame]:
-        with open_image(self._source) as image:
+        with DECODING.claim(self._bytes), open_image(self._source) as image:
             assert image
             for index in indices:
                 image.seek(index)
-                yield _Page(image.copy(), self._source, self._levels)
+                yield _Page(load(image).copy(), self._source, self._levels)
 
 
 @dataclass(frozen=True)
@@ -90,5 +94,5 @@ def _stack_levels(image: Image.Image, count: int) -> Levels:
     levels = []
     for index in np.unique(np.linspace(0, count - 1, LEVEL_PAGES).round()):
         image.seek(int(index))
-        levels.append(levels_of(np.asarray(image)))
+        levels.append(deep_levels(image))
     return min(black for black, _ in levels), max(white for _, white in levels)

@@ -1,7 +1,7 @@
 """One picture of an image file, to upright sRGB."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from typing import BinaryIO
@@ -10,10 +10,12 @@ import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms
+from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
-from .colour import Levels, levels_of, on_white, to_8_bits
+from .budget import DECODING
+from .colour import Levels, extremes, levels_of, on_white, to_8_bits
 from .failures import reading
-from .geometry import Crop, Turn, resized
+from .geometry import Crop, Size, Turn, resized
 from .limits import MAX_IMAGE_PIXELS, MAX_JPEG_PIXELS, check_picture
 from .source import Source
 
@@ -26,6 +28,9 @@ FORMATS = (
 )
 TGA_TYPES = (b"\0\2", b"\0\3", b"\0\12", b"\0\13", b"\1\1", b"\1\11")  # TGA has no signature, only these two bytes
 JPEGS = ("JPEG", "MPO")
+BAND_PIXELS = 1 << 20
+PIXEL_BYTES = {"1": 1, "L": 1, "P": 1, "I;16": 2, "I;16B": 2}  # Pillow keeps other modes in 4
+DECODER_COPIES = {"TIFF": 2, "HEIF": 3, "AVIF": 3, "WEBP": 4, "JPEG2000": 5}  # of the picture, counting Pillow's
 EXIF_TURNS = {
     2: Turn(flip_x=True),
     3: Turn(flip_x=True, flip_y=True),
@@ -67,22 +72,49 @@ def is_deep(image: Image.Image) -> bool:
     return image.mode.startswith(("I", "F"))
 
 
+def decoding_bytes(image: Image.Image) -> int:
+    """About the most memory that decoding it takes, from its header."""
+    each = 8 if _is_deep_colour(image) else PIXEL_BYTES.get(image.mode, 4)
+    copies = 2 if image.info.get("progressive") else DECODER_COPIES.get(image.format or "", 1)
+    return image.width * image.height * each * copies
+
+
+def load(image: Image.Image) -> Image.Image:
+    """Decode the current picture. TIFF and HEIF turn themselves as they load, and PNG may keep its EXIF at the end."""
+    if isinstance(image, TiffImageFile) and image.tile:  # left to allocate, it would apply Pillow's own size limit
+        image.im = Image.new(image.mode, (image.tag_v2[IMAGEWIDTH], image.tag_v2[IMAGELENGTH]), None).im
+    image.load()
+    return image
+
+
+def deep_levels(image: Image.Image) -> Levels:
+    return levels_of(np.concatenate([extremes(np.asarray(band)) for band in _bands(load(image), 1)]))
+
+
 def render(image: Image.Image, source: Source, short_side: int, levels: Levels | None = None) -> np.ndarray:
-    """What `Frame.rgb` gives for the current picture. `levels` holds a stack's pages to one brightness scale."""
-    if image.format not in JPEGS:
-        image.load()  # TIFF and HEIF turn themselves as they load, and PNG may keep its EXIF at the end
-    turn = _exif_turn(image)
-    target = Crop.of(turn.size(image.size), source.rectangle).reduced(short_side)
-    needed = turn.size(target.whole)
-    image.draft(None, needed)
-    picture = _in_8_bits(image, source, levels)
-    if (factor := picture.width // needed[0] // 2) > 1:
-        picture = picture.reduce(factor)
-    upright = turn.apply(np.asarray(picture))
-    pixels = Crop.of((upright.shape[1], upright.shape[0]), source.rectangle).cut(upright)
-    if picture.mode == "RGBA":
-        return _in_srgb(resized(on_white(pixels), target.size), "RGB", image.info.get("icc_profile"))
-    return _in_srgb(resized(pixels, target.size), picture.mode, image.info.get("icc_profile"))
+    """What `Frame.rgb` gives for the current picture. `levels` holds a stack's pages to one brightness scale.
+
+    A still may be closed afterwards.
+    """
+    is_deep_colour = _is_deep_colour(image)
+    with DECODING.claim(decoding_bytes(image) if image.format else 0):  # one without a format is in memory already
+        turn = _exif_turn(image if image.format in JPEGS else load(image))
+        target = Crop.of(turn.size(image.size), source.rectangle).reduced(short_side)
+        needed = turn.size(target.whole)
+        image.draft(None, needed)
+        factor, lost_low_bits = max(1, image.width // needed[0] // 2), is_deep_colour and _is_dim(image)
+        levels = levels or (deep_levels(image) if is_deep(image) else None)
+        stored = _reduced((_in_8_bits(band, levels) for band in _bands(image, factor)), factor)
+        mode, profile = _mode_in_8_bits(image), image.info.get("icc_profile")
+        if image.format and not getattr(image, "is_animated", False):
+            image.close()  # its pixels must go before the claim does
+        if lost_low_bits and (deep := _with_low_bits(source, factor)) is not None:
+            stored = deep
+        upright = turn.apply(stored)
+        pixels = Crop.of((upright.shape[1], upright.shape[0]), source.rectangle).cut(upright)
+        if mode == "RGBA":
+            pixels, mode = on_white(pixels), "RGB"
+        return _in_srgb(resized(pixels, target.size), mode, profile)
 
 
 def _exif_turn(image: Image.Image) -> Turn:
@@ -91,26 +123,55 @@ def _exif_turn(image: Image.Image) -> Turn:
     return Turn()
 
 
-def _in_8_bits(image: Image.Image, source: Source, levels: Levels | None) -> Image.Image:
-    """The picture in mode L, RGB, RGBA or CMYK."""
+def _spans(size: Size, factor: int) -> list[tuple[int, int]]:
+    """The tops and bottoms of a picture's bands, each of a multiple of `factor` rows."""
+    rows = factor * max(1, BAND_PIXELS // size[0] // factor)
+    return [(top, min(top + rows, size[1])) for top in range(0, size[1], rows)]
+
+
+def _bands(image: Image.Image, factor: int) -> Iterator[Image.Image]:
+    """Whatever is done to a picture is done band by band, so that the decoder's is its only full-sized copy."""
+    return (image.crop((0, top, image.width, bottom)) for top, bottom in _spans(image.size, factor))
+
+
+def _reduced(bands: Iterable[Image.Image], factor: int) -> np.ndarray:
+    return np.concatenate([np.asarray(band.reduce(factor)) for band in bands])
+
+
+def _mode_in_8_bits(image: Image.Image) -> str:
     if is_deep(image):
-        values = np.asarray(image)
-        return Image.fromarray(to_8_bits(values, levels or levels_of(values)))
-    if _lost_low_bits(image):
-        flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-        deep = cv2.imdecode(np.fromfile(source.path, np.uint8), flags)
-        if deep is not None and deep.dtype == np.uint16:
-            return Image.fromarray(to_8_bits(deep, levels_of(deep)))
+        return "L"
     if image.has_transparency_data:
-        return image if image.mode == "RGBA" else image.convert("RGBA")
-    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("L" if image.mode == "1" else "RGB")
+        return "RGBA"
+    return {"1": "L", "L": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
 
 
-def _lost_low_bits(image: Image.Image) -> bool:
-    """Pillow keeps the top 8 bits of 16-bit colour, which is nearly nothing of a 12-bit camera's picture."""
+def _in_8_bits(image: Image.Image, levels: Levels | None) -> Image.Image:
+    if levels and is_deep(image):
+        return Image.fromarray(to_8_bits(np.asarray(image), levels))
+    return image if image.mode == (mode := _mode_in_8_bits(image)) else image.convert(mode)
+
+
+def _is_deep_colour(image: Image.Image) -> bool:
+    """Whether it is a still of 16-bit colour. It can tell only before the picture is loaded."""
     if image.mode != "RGB" or image.format not in ("PNG", "TIFF") or getattr(image, "is_animated", False):
         return False
-    return image.getchannel("G").point(lambda level: level >= 64).getbbox() is None
+    return any(";16" in str(tile.args) for tile in getattr(image, "tile", ()))
+
+
+def _is_dim(image: Image.Image) -> bool:
+    """Pillow keeps the top 8 bits of 16-bit colour, which is nearly nothing of a 12-bit camera's picture."""
+    green = image.histogram()[256:512]
+    return not any(green[64:])
+
+
+def _with_low_bits(source: Source, factor: int) -> np.ndarray | None:
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+    deep = cv2.imdecode(np.fromfile(source.path, np.uint8), flags)
+    if deep is None or deep.dtype != np.uint16:
+        return None
+    levels, spans = levels_of(deep), _spans((deep.shape[1], deep.shape[0]), factor)
+    return _reduced((Image.fromarray(to_8_bits(deep[top:bottom], levels)) for top, bottom in spans), factor)
 
 
 def _in_srgb(pixels: np.ndarray, mode: str, profile: bytes | None) -> np.ndarray:

@@ -9,8 +9,9 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from ..errors import InputError
+from .budget import DECODING
 from .completeness import check_whole
-from .container import open_video, use_threads_if_large
+from .container import decoder_bytes, open_video, use_threads_if_large
 from .converter import Converter, DecodedFrame, Presentation
 from .decoding import FalseKeyframeError, Pass, Wanted, decode, video_packets
 from .footage import Footage, Frame
@@ -25,7 +26,7 @@ MAX_OPENING_PACKETS = 1200  # a stream cut midway may run this long before its f
 class VideoFootage(Footage):
     def __init__(self, source: Source, demuxer: str | None = None) -> None:
         self._source = source
-        with open_video(source, demuxer) as (container, stream):
+        with open_video(source, demuxer) as (container, stream), DECODING.claim(decoder_bytes(stream)):
             self._demuxer = container.format.name.split(",")[0]
             packets = video_packets(container, stream)
             opening, first = _first_frame(packets, stream, source.name)
@@ -42,7 +43,7 @@ class VideoFootage(Footage):
         wanted = Wanted(map(int, indices))
         converter = Converter(self._source.name, self._layout)
         while wanted.next:
-            with open_video(self._source, self._demuxer) as (container, stream):
+            with open_video(self._source, self._demuxer) as (container, stream), DECODING.claim(decoder_bytes(stream)):
                 use_threads_if_large(stream)
                 one_pass = Pass(stream, self._index, wanted, jump=self._jump, thin=self._thin)
                 try:
