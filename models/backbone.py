@@ -1,6 +1,7 @@
 """A frozen backbone, from timm's weights, that yields regions and an attention map."""
 
 import json
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -59,10 +60,8 @@ class Backbone:
         """Without `allows_int8` it runs in floats, as training does, and the models that were trained on it."""
         config = json.loads(weights_of(name).file("config.json").read_bytes())
         self.network, self.has_class_token = _load(name, config)
-        self.device, self.dtype = (
-            device,
-            place(self.network, device, name if allows_int8 and name in OWN_DINOV2 else None),
-        )
+        ranges = name if allows_int8 and name in OWN_DINOV2 else None
+        self.device, self.dtype = device, place(self.network, device, ranges)
         self.mean, self.std = (
             torch.tensor(config["pretrained_cfg"][key], device=device)[:, None, None] for key in ("mean", "std")
         )
@@ -78,25 +77,37 @@ class Backbone:
         view = self._transformer(pixels) if self.has_class_token else self._feature_map(pixels)
         return BackboneOutput._make(part.float().cpu() for part in view)
 
+    @torch.no_grad()
+    def patches(self, pictures: Tensor, depths: Sequence[int]) -> Tensor:
+        """(depths, n, rows, columns, width) a transformer's normed patch tokens after rising numbers of blocks.
+
+        The pictures are as for a call, and of any shape. No block past the last depth is run.
+        """
+        pixels = self.normalise(pictures)
+        normed = self.network.norm(torch.stack(self._tokens_after(pixels, depths)))
+        return normed[:, :, self.network.num_prefix_tokens :].unflatten(2, self._grid(pixels)).float().cpu()
+
     def _feature_map(self, pixels: Tensor) -> BackboneOutput:
         (features,) = self.network.forward_intermediates(pixels, indices=1, norm=True, intermediates_only=True)
         regions = features.permute(0, 2, 3, 1).float()
         attention = F.normalize(regions.norm(dim=-1).flatten(1), p=1).view(regions.shape[:3])  # SAML's, by the norm
         return BackboneOutput(regions.mean((1, 2)), regions, regions, attention)
 
-    def tokens_after(self, pixels: Tensor, depths: Sequence[int]) -> tuple[list[Tensor], torch.Size]:
-        """A transformer's (n, tokens, width) after each of these numbers of blocks, and its grid of patches."""
-        patches = self.network.patch_embed(pixels)  # (n, rows, columns, width)
-        tokens, kept = self.network.norm_pre(self.network._pos_embed(patches)), {}
-        for depth, block in enumerate(self.network.blocks[: max(depths)], 1):
-            tokens = block(tokens)
-            if depth in depths:
-                kept[depth] = tokens
-        return [kept[depth] for depth in depths], patches.shape[1:3]
+    def _tokens_after(self, pixels: Tensor, depths: Sequence[int]) -> list[Tensor]:
+        if isinstance(self.network, Dinov2):
+            return self.network.tokens_after(pixels, depths)
+        options = {"return_prefix_tokens": True, "stop_early": True, "output_fmt": "NLC", "intermediates_only": True}
+        parts = self.network.forward_intermediates(pixels, [depth - 1 for depth in depths], **options)
+        return [torch.cat([prefix, patches], 1) for patches, prefix in parts]
+
+    def _grid(self, pixels: Tensor) -> list[int]:
+        sides = zip(pixels.shape[2:], self.network.patch_embed.patch_size, strict=True)
+        return [math.ceil(side / patch) for side, patch in sides]
 
     def _transformer(self, pixels: Tensor) -> BackboneOutput:
-        network, prefix, depth = self.network, self.network.num_prefix_tokens, len(self.network.blocks)
-        (early, late, final), grid = self.tokens_after(pixels, (round(SHALLOW_DEPTH * depth), depth - 1, depth))
+        network, prefix, grid = self.network, self.network.num_prefix_tokens, self._grid(pixels)
+        depth = len(network.blocks)
+        early, late, final = self._tokens_after(pixels, (round(SHALLOW_DEPTH * depth), depth - 1, depth))
         attention = F.normalize(_class_attention(network.blocks[-1], late)[:, prefix:], p=1).unflatten(1, grid)
         final = network.norm(final)
         deep, shallow = (part[:, prefix:].unflatten(1, grid) for part in (final, network.norm(early)))

@@ -24,12 +24,12 @@ def choose_device(name: str = "auto") -> torch.device:
 
 def has_onednn() -> bool:
     """Whether PyTorch has oneDNN's kernels for this CPU: any x86 one with AVX2."""
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+    return torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2", False)
 
 
 def has_bfloat16() -> bool:
     """Whether the CPU does it natively; emulated, it is several times slower than float32. AMX chips do."""
-    return torch.cpu._is_avx512_bf16_supported()
+    return torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
 def choose_dtype(device: torch.device) -> torch.dtype:

@@ -5,6 +5,7 @@ is built here, and a test holds it equal to timm's.
 """
 
 import math
+from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
@@ -23,6 +24,8 @@ def resampled(positions: Tensor, rows: int, columns: int) -> Tensor:
 
 
 class PatchEmbedding(nn.Module):
+    patch_size = (PATCH, PATCH)
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.proj = nn.Conv2d(3, width, PATCH, PATCH)
@@ -44,17 +47,24 @@ class Dinov2(nn.Module):
             self.cls_token, self.reg_token, self.pos_embed = (
                 nn.Parameter(torch.empty(1, count, width)) for count in (1, REGISTERS, grid**2)
             )
-            self.patch_embed, self.norm_pre = PatchEmbedding(width), nn.Identity()
+            self.patch_embed = PatchEmbedding(width)
             self.blocks = blocks(width, "none", layer_scale=True)
             self.norm = nn.LayerNorm(width, NORM_EPSILON)
         positions = resampled(weights["pos_embed"], grid, grid).contiguous()
         self.load_state_dict(weights | {"pos_embed": positions}, assign=True)
 
-    def _pos_embed(self, patches: Tensor) -> Tensor:
+    def tokens_after(self, pixels: Tensor, depths: Sequence[int]) -> list[Tensor]:
+        """(n, tokens, width) after each of these rising numbers of blocks."""
+        patches = self.patch_embed(pixels)
         count, rows, columns, _ = patches.shape
         prefix = torch.cat([self.cls_token, self.reg_token], 1).expand(count, -1, -1)
-        return torch.cat([prefix, patches.flatten(1, 2) + resampled(self.pos_embed, rows, columns)], 1)
+        tokens, kept = torch.cat([prefix, patches.flatten(1, 2) + resampled(self.pos_embed, rows, columns)], 1), []
+        for depth, block in enumerate(self.blocks[: depths[-1]], 1):
+            tokens = block(tokens)
+            if depth in depths:
+                kept.append(tokens)
+        return kept
 
     def forward(self, pixels: Tensor) -> Tensor:
         """(n, width) the class token."""
-        return self.norm(self.blocks(self._pos_embed(self.patch_embed(pixels))))[:, 0]
+        return self.norm(self.tokens_after(pixels, [len(self.blocks)])[0][:, 0])

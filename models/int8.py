@@ -14,12 +14,14 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from .device import choose_dtype, has_bfloat16, uses_int8
+from .device import choose_dtype, uses_int8
 
 RANGES = Path(__file__).with_name("ranges")  # as `python -m benchmarks.int8 --write` takes them from drawn pictures
 TOP, ZERO = 127, 128  # inputs are unsigned bytes, from ZERO - TOP to ZERO + TOP
 # Of a layer's median range. A quiet channel may wake on other pictures, and a huge one would drown the other weights.
-RANGE_BOUNDS = (1 / 4, 8)
+RANGE_BOUNDS = (1, 8)
+# Every patch of a flat background is rounded alike, and the later blocks magnify this layer's error into a texture.
+KEPT_IN_FLOAT = "0.mlp.fc2"
 TINY = 1e-12
 SCRATCH_BYTES = 16 << 20
 
@@ -27,10 +29,10 @@ SCRATCH_BYTES = 16 << 20
 class IntegerProduct:
     """Unsigned bytes, less ZERO, times (outputs, inputs) int8 weights that have a scale for each output."""
 
-    def __init__(self, weights: Tensor, scales: Tensor, dtype: torch.dtype) -> None:
+    def __init__(self, weights: Tensor, scales: Tensor) -> None:
         packed = torch.ops.onednn.qlinear_prepack(weights, None)
         no_offsets = torch.zeros(len(weights), dtype=torch.long)
-        self._arguments = (1.0, ZERO, packed, scales, no_offsets, None, 1.0, 0, dtype, "none", [], "")
+        self._arguments = (1.0, ZERO, packed, scales, no_offsets, None, 1.0, 0, torch.float32, "none", [], "")
 
     def __call__(self, levels: Tensor) -> Tensor:
         return torch.ops.onednn.qlinear_pointwise.default(levels, *self._arguments)
@@ -40,28 +42,28 @@ class IntegerProduct:
 def top_weight() -> int:
     """127, or 63 on a CPU without VNNI, which adds products in pairs in 16 bits. Found by trying the largest."""
     size = 64
-    product = IntegerProduct(torch.full((size, size), TOP, dtype=torch.int8), torch.ones(size), torch.float32)
+    product = IntegerProduct(torch.full((size, size), TOP, dtype=torch.int8), torch.ones(size))
     sums = product(torch.full((size, size), ZERO + TOP, dtype=torch.uint8))
     return TOP if (sums == size * TOP**2).all() else TOP // 2
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, layer: nn.Linear, input_range: Tensor, dtype: torch.dtype) -> None:
+    def __init__(self, layer: nn.Linear, input_range: Tensor) -> None:
         """`input_range` is (inputs,) the largest size that each channel was seen to reach."""
         super().__init__()
         low, high = (bound * input_range.median() for bound in RANGE_BOUNDS)
         self.smoothing = (layer.weight.square().sum(0).sqrt().clamp(min=TINY) / input_range.clamp(low, high)).sqrt()
         weights = layer.weight / self.smoothing
         scales = _largest(weights) / top_weight()
-        self.product = IntegerProduct(weights.div_(scales).round_().to(torch.int8), scales[:, 0], dtype)
-        self.bias = layer.bias.to(dtype, copy=True)
+        self.product = IntegerProduct(weights.div_(scales).round_().to(torch.int8), scales[:, 0])
+        self.bias = layer.bias.clone()
 
     def forward(self, tokens: Tensor) -> Tensor:
         smooth = tokens * self.smoothing
         scales = _largest(smooth).div_(TOP)
         levels = smooth.mul_(scales.reciprocal()).add_(ZERO + 0.5).to(torch.int16)  # the cast rounds down
         sums = self.product(levels.to(torch.uint8))  # straight from floats, this cast is three times as slow
-        return sums.mul_(scales.to(sums.dtype)).add_(self.bias)
+        return torch.addcmul(self.bias, sums, scales, out=sums)
 
 
 def _largest(rows: Tensor) -> Tensor:
@@ -77,9 +79,8 @@ def quantise(blocks: nn.Module, name: str) -> None:
     for path, input_range in load_file(ranges_file(name)).items():
         layer = blocks.get_submodule(path)
         assert isinstance(layer, nn.Linear)
-        # Attention multiplies two inputs, which these kernels cannot: it takes the quickest kind of float.
-        dtype = torch.bfloat16 if path.endswith("qkv") and has_bfloat16() else torch.float32
-        blocks.set_submodule(path, Int8Linear(layer, input_range.float(), dtype))
+        if path != KEPT_IN_FLOAT:
+            blocks.set_submodule(path, Int8Linear(layer, input_range.float()))
     for layer in blocks.modules():
         if isinstance(layer, nn.GELU):
             layer.approximate = "none"  # five times as quick as "tanh", and nearer to it than int8 can tell

@@ -19,16 +19,6 @@ def mlp(width: int, gelu: Gelu) -> nn.Sequential:
     )
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """Each is (n, tokens, width), with its heads side by side."""
-    query, key, value = (part.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for part in (query, key, value))
-    if query.is_cpu and query.dtype == torch.bfloat16:  # twice as quick there as the fused form
-        mixed = (query * HEAD_WIDTH**-0.5 @ key.mT).softmax(-1) @ value
-    else:
-        mixed = F.scaled_dot_product_attention(query, key, value)
-    return mixed.transpose(1, 2).flatten(2)
-
-
 class Attention(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -37,7 +27,8 @@ class Attention(nn.Module):
         self.q_norm = self.k_norm = nn.Identity()
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return self.proj(attend(*self.qkv(tokens).chunk(3, -1)))
+        query, key, value = self.qkv(tokens).unflatten(2, (3, -1, HEAD_WIDTH)).permute(2, 0, 3, 1, 4)
+        return self.proj(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
 
 
 class Block(nn.Module):

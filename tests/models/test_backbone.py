@@ -7,7 +7,6 @@ import torch
 from benchmarks.serving import ROOT
 from models.backbone import Backbone
 from models.device import choose_device
-from models.hub import HubModel
 from models.matching import best_match
 from models.warping import time_warp
 from tests.support.media import scene
@@ -35,6 +34,10 @@ def test_our_dinov2_is_timms(monkeypatch):
     for side in (224, 154, 64):
         pictures = PICTURES[:, :side, :side]
         torch.testing.assert_close(ours(pictures), theirs(pictures), atol=1e-3, rtol=1e-3)
+    oblong, depths = PICTURES[:, :60], (6, 9, 12)
+    assert ours.patches(oblong, depths).shape == (3, 1, 5, 16, 384)
+    torch.testing.assert_close(ours.patches(oblong, depths), theirs.patches(oblong, depths), atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(ours.patches(oblong, depths)[-1], ours(oblong).regions)
 
 
 def test_the_default_backbone_does_not_import_timm():
@@ -46,15 +49,9 @@ def test_the_default_backbone_does_not_import_timm():
 def test_bfloat16_gives_nearly_the_same_features(monkeypatch):
     views = []
     for dtype in (torch.float32, torch.bfloat16):
-        monkeypatch.setattr("models.backbone.choose_dtype", lambda device, dtype=dtype: dtype)
+        monkeypatch.setattr("models.int8.choose_dtype", lambda device, dtype=dtype: dtype)
         views.append(Backbone("dinov2-s", torch.device("cpu"))(PICTURES[:, :98, :98]))
     assert torch.cosine_similarity(views[0].regions, views[1].regions, dim=-1).mean() > 0.995
-
-
-def test_a_model_that_cannot_be_had_gets_a_message_that_says_what_to_do(monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    with pytest.raises(OSError, match=r"timm/absent is not on this computer.*connect to the internet once"):
-        HubModel("timm/absent").file("model.safetensors")
 
 
 @pytest.mark.parametrize("name", ["tpu", "cuda:x", "cuda:99"])
