@@ -32,10 +32,11 @@ class IntegerProduct:
     def __init__(self, weights: Tensor, scales: Tensor) -> None:
         packed = torch.ops.onednn.qlinear_prepack(weights, None)
         no_offsets = torch.zeros(len(weights), dtype=torch.long)
-        self._arguments = (1.0, ZERO, packed, scales, no_offsets, None, 1.0, 0, torch.float32, "none", [], "")
+        self._weights = (packed, scales, no_offsets)
 
     def __call__(self, levels: Tensor) -> Tensor:
-        return torch.ops.onednn.qlinear_pointwise.default(levels, *self._arguments)
+        plain_floats: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")  # no bias, scale or function
+        return torch.ops.onednn.qlinear_pointwise.default(levels, 1.0, ZERO, *self._weights, *plain_floats)
 
 
 @functools.cache

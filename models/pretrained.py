@@ -22,7 +22,8 @@ class Pretrained(nn.Module, PyTorchModelHubMixin):
 
     @classmethod
     def _from_pretrained(cls, *, model_id: str, **options: Any) -> "Pretrained":
-        download = {name: options.pop(name) for name in DOWNLOAD_OPTIONS} | {"tqdm_class": DownloadBar}
+        download = {name: options.pop(name) for name in DOWNLOAD_OPTIONS}
+        download["tqdm_class"] = DownloadBar
         folder = Path(model_id)
         weights = folder / WEIGHTS_FILE if folder.is_dir() else hf_hub_download(model_id, WEIGHTS_FILE, **download)
         model = cls(**options)
