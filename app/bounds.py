@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ HOUR = 3600
 @dataclass(frozen=True)
 class Bounds:
     hosted: bool  # visitors are strangers to each other, so they share no cache
-    idle_seconds: float  # after this long without a sign of them, all that a visitor has is deleted
+    idle_seconds: float  # after so long without a sign of them, a visitor's jobs end, and work that is not lasting goes
     visitors: int
     jobs: int  # that one visitor may have running at once
     classes: int
@@ -28,9 +29,9 @@ class Bounds:
             if count > limit:
                 raise InputError(f"That would make {count:,} {name}, and this server takes up to {limit:,}.")
 
-    def check_room(self, folder: Path, needed_bytes: int) -> None:
-        """In one visitor's folder."""
-        if needed_bytes > self.visitor_bytes - bytes_under(folder):
+    def check_room(self, folders: Iterable[Path], needed_bytes: int) -> None:
+        """In one visitor's folders."""
+        if needed_bytes > self.visitor_bytes - sum(map(bytes_under, folders)):
             limit = self.visitor_bytes / GIGABYTE
             raise InputError(f"Your files would pass this server’s limit of {limit:g} GB. Remove some, or clear all.")
 

@@ -20,6 +20,7 @@ from .features.cache import Cache, default_folder
 from .features.features import Features
 from .loading import Settings, shared_method
 from .media.footage import Footage
+from .media.outputs import SAVED_SET, check_output
 from .media.source import Item, Source
 from .recognition.answer import Answer
 from .recognition.method import Classifier, Example
@@ -91,8 +92,7 @@ class Lens:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the examples' files and the settings as one `.lens` file."""
-        collection = replace(self.collection, settings=self.settings.to_json())
-        save_set(collection, Path(path), model=self.recogniser.method.extractor.identity)
+        self.save_collection(self.collection, Path(path))
 
     @property
     def classes(self) -> list[str]:
@@ -208,18 +208,29 @@ class Lens:
         """How much of a camera's past makes a window; 0 where the examples are images."""
         return live_window_seconds(self.classifier)
 
-    def at_sensitivity(self, sensitivity: float) -> Self:
-        """Another Lens, with the same examples."""
+    def with_settings(self, settings: Settings) -> Self:
+        """Another Lens, with the same model and examples."""
+        assert settings.choice == self.settings.choice
         other = self.__class__.__new__(self.__class__)
-        vars(other).update(vars(self), settings=self.settings.changed(sensitivity=sensitivity))
+        vars(other).update(vars(self), settings=settings)
         return other
 
     def with_examples(self, collection: Collection) -> Self:
         """Another Lens, which reads only the files that this one does not know. Those must not have changed."""
         known = {e.item.source: e.features for e in self._taught.classifier.examples} if self._taught else {}
-        other = self.at_sensitivity(self.settings.sensitivity)
-        other._learn(self.recogniser.examples(collection.items, refuse, known), collection.descriptions)
+        other = self.with_settings(self.settings)
+        other._learn(self.read_items(collection.items, known), collection.descriptions)
         return other
+
+    def read_items(self, items: Sequence[Item], known: Mapping[Source, Features]) -> list[Example]:
+        return self.recogniser.examples(items, refuse, known)
+
+    def save_collection(self, collection: Collection, path: Path) -> None:
+        """With this Lens's settings, and without reading the examples."""
+        check_output(path, SAVED_SET)
+        save_set(
+            replace(collection, settings=self.settings.to_json()), path, model=self.recogniser.method.extractor.identity
+        )
 
     def describe(self, sources: Iterable[Source]) -> Iterator[Features | InputError]:
         """Each file's features, or why it has none. The cache keeps them for as long as the caller does."""

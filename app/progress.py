@@ -1,6 +1,6 @@
 """How far long work has come. Whoever starts the work listens: a terminal's bar, a page's job, or nobody.
 
-A listener may raise, which stops the work at its next step.
+A listener may raise Stopped, which ends the work at its next step.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +14,10 @@ T = TypeVar("T")
 Listener = Callable[[str, float, float], object]  # what is being done, how much of it is, and how much there is
 
 _LISTENER: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+class Stopped(BaseException):
+    """Like KeyboardInterrupt, it passes through code that turns failures into messages."""
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from .features.features import Features
 from .lens import Lens
 from .loading import DEFAULT_MODEL, QUALITIES, ModelChoice, Settings, load_method, shipped_models
 from .progress import report
+from .recognition.default import DefaultMethod
 from .recognition.method import Method
 from .recognition.recogniser import Recogniser
 
@@ -25,6 +26,7 @@ class Offer:
     model: str  # as ModelChoice has it
     title: str
     about: str
+    turns_away: bool  # by itself, without examples of what to turn away
 
 
 class PrivateCache(Cache[Features]):
@@ -91,10 +93,12 @@ class ModelRegistry:
         ]
 
     def _offers(self) -> list[Offer]:
-        offers, usual = [Offer(DEFAULT_MODEL, "Few-Shot Lens (default)", "")], self.usual.choice
+        offers, usual = [Offer(DEFAULT_MODEL, "Few-Shot Lens (default)", "", True)], self.usual.choice
         for model in shipped_models():
-            offers.append(Offer(model.model, model.title, f"Trained on {model.trained_on}; {model.accuracy}."))
-        title = self.method(usual).title  # a model that cannot be had is refused now, at the start
+            offers.append(Offer(model.model, model.title, f"Trained on {model.trained_on}; {model.accuracy}.", False))
+        method = self.method(usual)  # a model that cannot be had is refused now, at the start
         return (
-            offers if any(offer.model == usual.model for offer in offers) else [*offers, Offer(usual.model, title, "")]
+            offers
+            if any(offer.model == usual.model for offer in offers)
+            else [*offers, Offer(usual.model, method.title, "", isinstance(method, DefaultMethod))]
         )

@@ -12,7 +12,7 @@ from .media.atomic import atomic_write
 from .media.names import NONE_OF_THESE, safe_filename
 from .recognition.answer import Answer
 
-COLUMNS = ("file", "label", "probability", "familiarity", "unknown", "start_seconds", "end_seconds")
+COLUMNS = ("file", "label", "probability", "familiarity", "unknown", "start_seconds", "end_seconds", "answer")
 
 
 def grouped(answers: Iterable[Answer], classes: Iterable[str]) -> dict[str, list[Answer]]:
@@ -27,7 +27,7 @@ def write_table(path: Path, answers: Iterable[Answer]) -> None:
     def row(answer: Answer) -> list[object]:
         stretch = [round(seconds, 3) for seconds in answer.stretch] if answer.stretch else ["", ""]
         figures = round(answer.probability, 4), round(answer.familiarity, 4)
-        return [answer.source.name, answer.label, *figures, str(answer.unknown).lower(), *stretch]
+        return [answer.source.name, answer.label, *figures, str(answer.unknown).lower(), *stretch, answer.verdict]
 
     write_csv(path, COLUMNS, map(row, answers))
 

@@ -14,11 +14,12 @@ from app.cli.common import add_model_options, options_of, scratch_folder
 from app.collections.reading import read_collection
 from app.loading import Settings
 from app.media.source import Item, Source
+from app.project.project import Project
 from app.registry import ModelRegistry
 from app.ui import explore
-from app.ui.example_set import key_of
 from app.ui.explore.fixes import open_item
-from app.ui.explore.state import findings_of, view_of
+from app.ui.explore.state import findings_of, key_of_item, view_of
+from app.ui.files import Files
 from app.ui.panels import Action
 from app.ui.visitor import Visitor
 
@@ -39,15 +40,16 @@ def chosen_items(items: Sequence[Item], classes: int, examples: int) -> list[Ite
 def redraw(visitor: Visitor, action: str | None = None, **fields: str) -> None:
     """What the server does for one click."""
     if action:
-        explore.ACTIONS[action](visitor, Action(fields))
+        {**explore.ACTIONS, "undo": lambda *_: visitor.project.undo()}[action](visitor, Action(fields))
     findings_view = view_of(visitor)
-    explore.draw_summary(visitor, findings_view)
+    explore.draw_summary(visitor, findings_view, None)
     list(explore.draw_view(visitor, findings_view))
 
 
 def audit(visitor: Visitor) -> None:
     """What follows once the figures and the view have been sent."""
-    explore.draw_summary(visitor, view_of(visitor), audited=True)
+    explore.working_out(visitor, findings_of(visitor), "audits").wait()
+    explore.draw_summary(visitor, view_of(visitor), None)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -58,15 +60,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     add_model_options(parser)
     args = parser.parse_args(argv)
     with scratch_folder() as scratch:
-        visitor = Visitor(
-            scratch / "visitor", ModelRegistry(Settings().changed(**options_of(args)), hosted=False), LOCAL
-        )
+        registry = ModelRegistry(Settings().changed(**options_of(args)), hosted=False)
+        visitor = Visitor(Project(scratch / "project", name="Timing"), Files(scratch / "visitor", LOCAL), registry)
         visitor.add(chosen_items(read_collection(args.collection, scratch).items, args.classes, args.examples))
         print(f"{len(visitor.examples.items)} examples of {len(visitor.lens().classes)} classes")
 
         def hardest() -> dict[str, str]:
             outcome = findings_of(visitor).study.hardest_first[0]
-            return {"key": key_of(outcome.item.item), "value": outcome.rival}
+            return {"key": key_of_item(outcome.item), "value": outcome.rival}
 
         steps: dict[str, Callable[[], object]] = {
             "open the tab": lambda: redraw(visitor),

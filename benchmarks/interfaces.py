@@ -80,7 +80,7 @@ def time_queries(args: argparse.Namespace, scratch: Path) -> None:
         print(
             f"The page is up in {(time.perf_counter() - began) / imports:.2f} times the import of torch and gradio.\n"
         )
-        pages, client = [PageClient(server.url), PageClient(server.url)], Client(server.url, verbose=False)
+        pages, client = [PageClient(server.url).start_project() for _ in sets], Client(server.url, verbose=False)
         for index, page in enumerate(pages):
             page.act("welcome", "worked", value=str(index))
         time.sleep(5)  # the server describes the other worked queries meanwhile

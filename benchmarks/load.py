@@ -56,14 +56,14 @@ class Guest:
             self.ask()
             chance = self.random.random()
             if chance < RESTART_SHARE:
-                self.checked(self.client.act("foot", "clear"))
+                self.checked(self.client.clear())
                 self.teach()
             elif chance < SWAP_SHARE:
                 self.swap_example()
 
     def teach(self) -> None:
         for label, sources in self.files.items():
-            self.checked(self.client.act("classes", "add-files", self.fresh(*sources[:SHOTS]), label=label))
+            self.checked(self.client.teach(label, self.fresh(*sources[:SHOTS])))
 
     def ask(self) -> None:
         query = self.fresh(self.random.choice(list(self.files.values()))[-1])
@@ -75,7 +75,7 @@ class Guest:
 
     def swap_example(self) -> None:
         label = self.random.choice(list(self.files))
-        reply = self.checked(self.client.act("classes", "add-files", self.fresh(self.files[label][0]), label=label))
+        reply = self.checked(self.client.teach(label, self.fresh(self.files[label][0])))
         self.results.seconds[f"add one {self.kind}"].append(reply.seconds[-1])
         cards = self.checked(self.client.refresh("classes")).html
         oldest = re.findall(r'data-key="(\w+)"', cards.partition(f'data-label="{label}"')[2])[0]

@@ -1,11 +1,12 @@
 """A visitor without a browser: it sends the page's own events over HTTP, as page.js does."""
 
 import json
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from secrets import token_hex
-from typing import Any
+from typing import Any, Self
 
 import httpx
 
@@ -32,31 +33,50 @@ class PageClient:
         config = self.http.get("config").raise_for_status().json()
         self._ids = {part["props"].get("elem_id"): part["id"] for part in config["components"]}
         self._events = config["dependencies"]
+        self._classes: dict[str, str] = {}  # the ids of those that `teach` has made
+
+    def start_project(self) -> Self:
+        """On a local server, clients would otherwise share the latest one."""
+        self.token += ":" + self.act("project", "new").html
+        return self
+
+    def teach(self, label: str, uploads: Mapping[str, bytes]) -> Reply:
+        """Drop files on a class's card, which is made if need be."""
+        if label not in self._classes:
+            self.act("classes", "add-class")
+            *_, new = re.findall(r'data-class="(\w+)"', self.refresh("classes").html)
+            self.act("classes", "rename", value=label, **{"class": new})
+            self._classes[label] = new
+        return self.act("classes", "add-files", uploads, **{"class": self._classes[label]})
+
+    def clear(self) -> Reply:
+        self._classes.clear()
+        return self.act("foot", "clear")
 
     def upload(self, content: bytes) -> str:
         """Returns its path on the server."""
         sent = self.http.post("gradio_api/upload", files={"files": (token_hex(16), content)})
         return str(sent.raise_for_status().json()[0])
 
-    def act(self, html_panel: str, action: str, uploads: Mapping[str, bytes] | None = None, **fields: Any) -> Reply:
-        """Use a control of the html_panel that has this id. `uploads` are files' contents by their names."""
+    def act(self, panel: str, action: str, uploads: Mapping[str, bytes] | None = None, **fields: Any) -> Reply:
+        """Use a control of the panel that has this id. `uploads` are files' contents by their names."""
         if uploads:
             fields["files"] = [{"name": name, "path": self.upload(content)} for name, content in uploads.items()]
-        return self.call(self._submit_event(html_panel), [self.token], {"action": action, **fields})
+        return self.call(self._submit_event(panel), [self.token], {"action": action, **fields})
 
-    def send(self, html_panel: str, **fields: Any) -> str:
+    def send(self, panel: str, **fields: Any) -> str:
         """Call an event that passes the queue, as the live camera does. Returns its first output."""
-        body = {"fn_index": self._submit_event(html_panel), "data": [self.token], "session_hash": self.session}
+        body = {"fn_index": self._submit_event(panel), "data": [self.token], "session_hash": self.session}
         reply = self.http.post("gradio_api/run/predict", json=body | {"event_data": fields})
         return str(reply.raise_for_status().json()["data"][0]["value"])
 
-    def _submit_event(self, html_panel: str) -> int:
-        (event,) = (event for event in self._events if [self._ids[html_panel], "submit"] in event["targets"])
+    def _submit_event(self, panel: str) -> int:
+        (event,) = (event for event in self._events if [self._ids[panel], "submit"] in event["targets"])
         return int(event["id"])
 
-    def refresh(self, html_panel: str) -> Reply:
+    def refresh(self, panel: str) -> Reply:
         """Have a panel drawn, as the page does after a change."""
-        drawing = (event for event in self._events if self._ids[html_panel] in event["outputs"])
+        drawing = (event for event in self._events if self._ids[panel] in event["outputs"])
         event = next(event for event in drawing if event["targets"][0][1] == "change")
         return self.call(event["id"], [self.token])
 

@@ -19,8 +19,13 @@ START_SECONDS = 240
 @dataclass(frozen=True)
 class Server:
     url: str
-    folder: Path  # holds its log and all its temporary files
+    folder: Path  # holds its log, its projects and all its temporary files
     pid: int = 0
+
+    @property
+    def home(self) -> Path:
+        """Of its projects."""
+        return self.folder / "home"
 
     @property
     def log(self) -> str:
@@ -42,7 +47,8 @@ def serving(
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     server = Server(f"http://127.0.0.1:{port}/", folder)
-    variables = {**os.environ, "GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(folder), **(env or {})}
+    own = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(folder), "FEWSHOT_LENS_HOME": str(server.home)}
+    variables = {**os.environ, **own, **(env or {})}
     with (folder / "log.txt").open("wb") as log:
         process = subprocess.Popen([*command, *options], cwd=root, env=variables, stdout=log, stderr=log)
     try:

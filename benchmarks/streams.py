@@ -11,7 +11,7 @@ import io
 import math
 import time
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import psutil
@@ -19,6 +19,7 @@ from PIL import Image
 
 from app.cli.common import add_model_options, scratch_folder
 from app.media.source import Source
+from app.progress import reporting_to
 from app.temporal.scan import open_recording
 from benchmarks.common import lens_for
 from benchmarks.page_client import PageClient
@@ -32,6 +33,14 @@ CAMERA_RATE = 15
 LIVE_SETS = {"clips": (0, (400, 300), 6.0), "images": (1, (640, 480), 0.0)}
 
 
+def memory_during(work: Callable[[], object]) -> list[int]:
+    """In bytes, at each step that the work reports."""
+    process, samples = psutil.Process(), []
+    with reporting_to(lambda *_: samples.append(process.memory_info().rss)):
+        work()
+    return samples
+
+
 def time_scans(args: argparse.Namespace, scratch: Path) -> None:
     lens = lens_for(args)
     lens.recogniser.method.extractor.load()
@@ -41,12 +50,12 @@ def time_scans(args: argparse.Namespace, scratch: Path) -> None:
     for width, height in SIZES:
         path = scratch / f"{height}.mp4"
         join([source] * loops, path, (width, height))
-        began, process = time.perf_counter(), psutil.Process()
+        began = time.perf_counter()
         scan = lens.new_scan(Source(path, path.name), [lens.settings.sensitivity])
-        memory = [process.memory_info().rss for _ in scan.steps(None)]
+        memory = memory_during(scan.run)
         speed = scan.footage.duration_seconds / (time.perf_counter() - began)
         halves = (f"{max(half) / 1e6:.0f}" for half in (memory[: len(memory) // 2], memory[len(memory) // 2 :]))
-        print(f"scan {width}x{height}: {speed:.1f} times as fast as it plays, {len(memory)} windows;", end=" ")
+        print(f"scan {width}x{height}: {speed:.1f} times as fast as it plays, {len(memory) - 1} windows;", end=" ")
         print(f"{' then '.join(halves)} MB at most in each half", flush=True)
 
 
@@ -78,7 +87,7 @@ def answers_a_second(client: PageClient, frames: list[str], span_seconds: float,
 
 def time_live(args: argparse.Namespace, scratch: Path) -> None:
     with serving(scratch, *model_options(args)) as server:
-        clients = {kind: PageClient(server.url) for kind in LIVE_SETS}
+        clients = {kind: PageClient(server.url).start_project() for kind in LIVE_SETS}
         for kind, (index, *_) in LIVE_SETS.items():
             clients[kind].act("welcome", "worked", value=str(index))
         for kind, (_, size, span_seconds) in LIVE_SETS.items():

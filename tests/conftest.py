@@ -4,13 +4,16 @@ Gradio and Playwright are imported only by the tests that ask for them. tests/su
 """
 
 import os
+import shutil
+from secrets import token_hex
 
 import pytest
 
 
 @pytest.fixture(scope="session", autouse=True)
-def cache_folder(tmp_path_factory):
-    """Tests leave the user's own cache alone, unless FEWSHOT_LENS_CACHE names one."""
+def own_folders(tmp_path_factory):
+    """Tests leave the user's projects alone, and their cache too, unless FEWSHOT_LENS_CACHE names one."""
+    os.environ["FEWSHOT_LENS_HOME"] = str(tmp_path_factory.mktemp("home"))
     os.environ.setdefault("FEWSHOT_LENS_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 
@@ -26,9 +29,27 @@ def registry():
 def visitor(registry, tmp_path):
     """A Visitor with no server: handlers are plain functions of one."""
     from app.bounds import LOCAL
+    from app.project.project import Project
+    from app.ui.files import Files
     from app.ui.visitor import Visitor
 
-    return Visitor(tmp_path / "visitor", registry, LOCAL)
+    opened = Visitor(Project(tmp_path / "project", name="Test"), Files(tmp_path / "visitor", LOCAL), registry)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def uploaded(tmp_path, monkeypatch):
+    """Turns files into what the page sends for them. With `under`, they are named as in a dropped folder."""
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    (tmp_path / "uploads").mkdir()
+
+    def upload(*files, under=None):
+        copies = [shutil.copyfile(file, tmp_path / "uploads" / token_hex(16)) for file in files]
+        names = [file.relative_to(under).as_posix() if under else file.name for file in files]
+        return [{"path": str(copy), "name": name} for copy, name in zip(copies, names, strict=True)]
+
+    return upload
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +79,7 @@ def browser(camera):
 
 @pytest.fixture
 def page(server, browser):
-    """The loaded page, for a new visitor. A script's error, a traceback or a request to another host fails the test."""
+    """The loaded page, on a new project. A script's error, a traceback or a request to another host fails the test."""
     from tests.support.browser import visiting
 
     with visiting(browser, server) as opened:

@@ -29,16 +29,20 @@ class Duplicate:
     copy: bool  # the same picture or clip, perhaps resized or re-encoded; otherwise only nearly the same
 
     @property
+    def agree(self) -> bool:
+        return self.first.label == self.second.label
+
+    @property
     def kind(self) -> str:
         if isinstance(self.first, HeldOut) != isinstance(self.second, HeldOut):
             return LEAK
-        return WITHIN if self.first.label == self.second.label else ACROSS
+        return WITHIN if self.agree else ACROSS
 
     @property
     def sentence(self) -> str:
         alike = "are copies of each other" if self.copy else "are nearly the same"
         who = "An example and a test item" if self.kind == LEAK else "These two"
-        if self.first.label != self.second.label:
+        if not self.agree:
             return f"{who} {alike}, yet one is labelled “{self.first.label}” and the other “{self.second.label}”."
         if self.kind == LEAK:
             return f"{who} {alike}, which inflates the accuracy."

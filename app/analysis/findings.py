@@ -76,8 +76,9 @@ class Findings:
         }
 
     def write_csv(self, path: Path) -> None:
-        """Every prediction, including those for files of no known class."""
-        rows = [_row(outcome, lambda item: item.name) for outcome in (*self.study.outcomes, *self.study.strangers)]
+        """Every prediction, including those for files of no known class, which the accuracy does not count."""
+        parts = {"true": self.study.outcomes, "false": self.study.strangers}
+        rows = [_row(o, lambda item: item.name) | {"counted": counted} for counted, part in parts.items() for o in part]
         write_csv(path, list(rows[0]), [list(row.values()) for row in rows])
 
 

@@ -37,7 +37,7 @@ class Call:
     folder: Path  # for its uploads, and deleted with it
 
     def check_room(self, needed_bytes: int) -> None:
-        self.service.bounds.check_room(self.folder, needed_bytes)
+        self.service.bounds.check_room([self.folder], needed_bytes)
 
     def lens(self, examples: Source | None, sensitivity: float | None) -> Lens:
         """A result has no place for a warning, so an example that cannot be read fails the call.
@@ -48,7 +48,7 @@ class Call:
         if examples is None:
             if support is None:
                 raise InputError(NO_EXAMPLES)
-            return support if sensitivity is None else support.at_sensitivity(sensitivity)
+            return support.with_settings(support.settings.changed(sensitivity=sensitivity))
         collection = uploaded_collection([examples], self.folder, self.check_room)
         self.service.bounds.check_size(len(collection.classes), len(collection.items))
         settings = registry.restoring(registry.usual, collection.settings, lambda _: None).changed(

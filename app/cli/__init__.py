@@ -3,8 +3,10 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ..errors import InputError
 from ..media.scratch import process_folder
@@ -39,12 +41,26 @@ def parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Being terminated, or losing the terminal, clears up as Ctrl-C does. A signal that `nohup` ignores stays so."""
+    ends = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    ends = [end for end in ends if signal.getsignal(end) == signal.SIG_DFL]
+    for end in ends:
+        signal.signal(end, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for end in ends:
+            signal.signal(end, signal.SIG_DFL)
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Bad input exits with status 2 and one line on stderr."""
     try:
         args = parse(list(sys.argv[1:] if argv is None else argv))
         process_folder()  # this clears up after any run that was killed
-        with show_progress(only_in_terminal=True):
+        with _interruptible(), show_progress(only_in_terminal=True):
             args.run(args)
     except BrokenPipeError:  # the reader has all it wants, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

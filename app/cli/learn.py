@@ -4,8 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from ..media.outputs import SAVED_SET
 from .common import COLLECTION_HELP, add_model_options, taught_lens
-from .options import check_output_file
+from .options import check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output_file(args.output, [args.collection])
+    check_outputs({SAVED_SET: args.output}, [args.collection])
     lens = taught_lens(args, args.collection)
     lens.save(args.output)
     saved = lens.collection

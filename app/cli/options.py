@@ -1,13 +1,12 @@
-"""The options of the commands that answer, and checks that an output replaces no input."""
+"""The options of the commands that answer, and the check of every command's outputs."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..errors import InputError
 from ..loading import Settings
-
-NEVER_READ = (".html", ".lens")  # inside a collection's folder: an earlier report or saved set there may be replaced
+from ..media.outputs import OutputKind, check_output, check_writable
 
 
 def add_answer_options(parser: argparse.ArgumentParser) -> None:
@@ -31,19 +30,22 @@ def _share(text: str) -> float:
     raise InputError(f"the sensitivity must be a number from 0 to 1, not {text}")
 
 
-def check_output_file(output: Path, collections: Sequence[Path], files: Iterable[Path] = ()) -> None:
-    """Refuse, before any work is done, a file that cannot be written or is one of the inputs."""
-    if output.is_dir():
-        raise InputError(f"{output}: this is a folder; name a file to write")
-    inside = output.suffix not in NEVER_READ and any(output.resolve().is_relative_to(c.resolve()) for c in collections)
-    if output.exists() and (inside or any(path.exists() and output.samefile(path) for path in (*collections, *files))):
-        raise InputError(f"{output}: this is one of the inputs; name another file to write")
-
-
-def check_output_folder(output: Path, inputs: Iterable[Path]) -> None:
-    """Refuse a folder whose files the next run would take for examples or queries."""
-    if output.exists() and not output.is_dir():
-        raise InputError(f"{output}: this is a file; name a folder to write to")
-    for path in inputs:
-        if output.resolve().is_relative_to(path.resolve()):
-            raise InputError(f"{output}: this is within the input {path}; name a folder outside it")
+def check_outputs(
+    files: Mapping[OutputKind, Path | None], inputs: Sequence[Path | None], folders: Sequence[Path | None] = ()
+) -> None:
+    """Before any work is done. None stands for an option that was not given."""
+    given = [path for path in inputs if path and path.exists()]
+    outputs = [path for path in (*files.values(), *folders) if path]
+    for kind, file in files.items():
+        if file and file.exists() and any(file.samefile(path) for path in given):
+            raise InputError(f"{file}: this is one of the inputs; name another file to write")
+        if file and sum(other.resolve().is_relative_to(file.resolve()) for other in outputs) > 1:
+            raise InputError(f"{file}: two outputs would go there; give each its own name")
+        if file:
+            check_output(file, kind)
+    for folder in filter(None, folders):
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder}: this is a file; name a folder to write to")
+        if within := next((path for path in given if folder.resolve().is_relative_to(path.resolve())), None):
+            raise InputError(f"{folder}: this is within the input {within}; name a folder outside it")
+        check_writable(folder)

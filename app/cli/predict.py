@@ -13,11 +13,11 @@ from ..collections.given import sources_of
 from ..errors import InputError
 from ..lens import Answer, Lens
 from ..media.names import NONE_OF_THESE, one_line, safe_filename
-from ..media.source import Source
+from ..media.outputs import ANSWERS
 from ..progress import tracked
 from ..sorting import SortedFolders, copy_into, write_table, write_zip
 from .common import add_model_options, taught_lens
-from .options import add_answer_options, check_output_file, check_output_folder
+from .options import add_answer_options, check_outputs
 
 MAX_LABEL_COLUMN = 32
 
@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> None:
         problems.append(line)
         tqdm.write(f"error: {line}", file=sys.stderr)
 
+    _check_outputs(args)
     sources = list(sources_of(args.queries, "query", on_problem))
-    _check_outputs(args, sources)
     if sources:
         lens = taught_lens(args, args.support)
         answers = _filed(
@@ -61,13 +61,12 @@ def _is_zip(path: Path | None) -> bool:
     return path is not None and path.suffix.lower() == ".zip"
 
 
-def _check_outputs(args: argparse.Namespace, sources: list[Source]) -> None:
-    if args.csv:
-        check_output_file(args.csv, [args.support], [*args.queries, *(source.path for source in sources)])
+def _check_outputs(args: argparse.Namespace) -> None:
     if _is_zip(args.sort_into) and args.sort_into.exists():
         raise InputError(f"{args.sort_into}: it exists already; name a new zip")
-    for folder in filter(None, (args.sort_into, args.explain)):
-        check_output_folder(folder, [args.support, *args.queries])
+    if _is_zip(args.sort_into) and args.explain and args.explain.resolve().is_relative_to(args.sort_into.resolve()):
+        raise InputError(f"{args.sort_into}: two outputs would go there; give each its own name")
+    check_outputs({ANSWERS: args.csv}, [args.support, *args.queries], [args.sort_into, args.explain])
 
 
 def _filed(answers: Iterable[Answer], lens: Lens, args: argparse.Namespace) -> Iterator[Answer]:

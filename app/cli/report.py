@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ..analysis.sweeps import SWEEPS
 from ..errors import InputError
+from ..media.outputs import PREDICTIONS, REPORT
 from .common import add_model_options, taught_lens, warn
-from .options import check_output_file
+from .options import check_outputs
 
 USUAL_OUTPUT = Path("report.html")
 
@@ -34,8 +35,7 @@ def run(args: argparse.Namespace) -> None:
     if args.sweep_items is not None and args.sweep_items < 1:
         raise InputError(f"--sweep-items must be 1 or more, not {args.sweep_items}")
     output = args.output or (None if args.json else USUAL_OUTPUT)
-    for path in filter(None, (output, args.csv)):
-        check_output_file(path, [args.support, *([args.test] if args.test else [])])
+    check_outputs({REPORT: output, PREDICTIONS: args.csv}, [args.support, args.test])
     sweeps = None if args.sweep == [] else args.sweep or ()
     report = taught_lens(args, args.support).report(
         args.test, sweeps=sweeps, sweep_items=args.sweep_items, on_problem=warn

@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 from ..lens import open_recording
+from ..media.outputs import SEGMENTS
 from ..media.source import Source
 from ..temporal.segments import Segment, clock, write_segments
 from .common import add_model_options, taught_lens
-from .options import add_answer_options, check_output_file
+from .options import add_answer_options, check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     recording = Source(args.recording, str(args.recording))
     open_recording(recording)  # refused before the examples are read
-    if args.csv:
-        check_output_file(args.csv, [args.support], [args.recording])
+    check_outputs({SEGMENTS: args.csv}, [args.support, args.recording])
     segments = taught_lens(args, args.support).scan(recording)
     if args.json:
         print(json.dumps([segment.to_json() for segment in segments]))

@@ -1,22 +1,27 @@
 """`serve`: open the page."""
 
 import argparse
-import ipaddress
 import os
-import signal
 import sys
 import threading
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..bounds import HOSTED, LOCAL
 from ..collections.given import collection_of
 from ..errors import InputError
+from ..lens import Lens
 from ..loading import Settings
+from ..media.scratch import process_folder
 from ..networks import choose_device
+from ..project.projects import default_home
 from ..registry import ModelRegistry
+from ..ui.guard import is_loopback
 from ..ui.server import running, warm_up
+from ..ui.store import Keeping
 from ..ui.zero_gpu import is_zero_gpu, lender
 from .common import add_model_options, options_of, warn
 
@@ -40,6 +45,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--support", type=Path, metavar="SET", help="the examples that /api answers from, and that the page starts with"
     )
+    parser.add_argument(
+        "--project",
+        type=Path,
+        metavar="DIR",
+        help="the project to open or create; with --auth, where each login's are kept",
+    )
     add_model_options(parser)
 
 
@@ -57,25 +68,42 @@ def run(args: argparse.Namespace) -> None:
             registry.load(choice)
     support = registry.lens(usual).fit(collection, on_problem=warn) if collection else None
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the visitors' files are deleted
-    with running(
-        registry, HOSTED if hosted else LOCAL, host=args.host, port=args.port, logins=logins, support=support
-    ) as (blocks, store):
+    keeping = where_to_keep(args.project, support, hosted=hosted, has_logins=bool(logins))
+    bounds = HOSTED if hosted else LOCAL
+    server = running(registry, bounds, host=args.host, port=args.port, logins=logins, keeping=keeping, support=support)
+    with suppress(KeyboardInterrupt), server as (blocks, store):
         print(f"Few-Shot Lens is at {blocks.share_url or blocks.local_url}", file=sys.stderr, flush=True)
         if not lend_gpu:
             threading.Thread(target=warm_up, args=[store], daemon=True).start()
-        blocks.block_thread()
+        while True:
+            time.sleep(0.1)
+    process_folder().delete()
+    os._exit(0)  # Python would wait for the threads that are inside a network or a decoder
+
+
+def where_to_keep(project: Path | None, support: Lens | None, *, hosted: bool, has_logins: bool) -> Keeping:
+    if project and hosted and not has_logins:
+        raise InputError(
+            "--project: a hosted server forgets its visitors; add --auth, and each login has projects there"
+        )
+    if project:
+        return Keeping(project, has_logins=True) if has_logins else Keeping(default_home(), project)
+    if support is None:
+        return Keeping(default_home() if has_logins or not hosted else None, has_logins=has_logins)
+    collection = support.collection
+    try:
+        (HOSTED if hosted else LOCAL).check_size(len(collection.classes), len(collection.items))
+    except InputError:
+        warn("--support is more than the page takes, so only /api answers from it")
+        return Keeping(has_logins=has_logins)
+    return Keeping(has_logins=has_logins, first_examples=collection)
 
 
 def is_hosted(host: str | None) -> bool:
     """Whether anyone but this computer's own user can reach the page."""
     if os.environ.get("SPACE_ID") or os.environ.get("GRADIO_SHARE", "").lower() == "true":
         return True
-    host = host or os.environ.get("GRADIO_SERVER_NAME", "localhost")
-    try:
-        return not ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host != "localhost"
+    return not is_loopback(host or os.environ.get("GRADIO_SERVER_NAME", "localhost"))
 
 
 def usual_settings(args: argparse.Namespace, saved: Mapping[str, Any]) -> Settings:

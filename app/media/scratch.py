@@ -42,6 +42,7 @@ class ProcessFolder:
 
     def delete(self) -> None:
         if os.getpid() == self._maker:  # and not a fork of it
+            atexit.unregister(self.delete)
             self._lock.release()
             with suppress(OSError):
                 _delete_with_partials(self.path)

@@ -23,11 +23,17 @@ class Source:
 
     def __post_init__(self) -> None:
         if self.trim and not 0 <= self.trim[0] < self.trim[1] < float("inf"):
-            raise InputError(f"{self.name}: the trim must start at 0 s or later and before its end, not {self.trim}")
+            given = "{:g} to {:g} s".format(*self.trim)
+            raise InputError(
+                f"{self.name}: the trim must start at 0 s or later and before its end, not run from {given}"
+            )
         if self.rectangle:
             x, y, width, height = self.rectangle
             if not (0 <= x < x + width <= 1 + 1e-6 and 0 <= y < y + height <= 1 + 1e-6):
-                raise InputError(f"{self.name}: the rectangle must lie inside the picture, not {self.rectangle}")
+                given = f"left {x:.0%}, top {y:.0%}, width {width:.0%}, height {height:.0%}"
+                raise InputError(
+                    f"{self.name}: the rectangle must have a size and lie inside the picture, unlike {given}"
+                )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ..analysis.findings import Findings
 from ..analysis.growth import would_more_help
 from ..analysis.study import HeldOut, Outcome
 from ..analysis.sweeps import SWEEPS
-from ..media.source import Item, Source
+from ..media.source import Source
 from ..recognition.method import Example
 from .curves import growth_figure, reliability_figure, sweep_figure
 from .explanation import Explanation
@@ -36,7 +36,7 @@ class FindingsView:
     findings: Findings
     classes: tuple[str, ...]  # in the order that gives them their colours
     picture: Callable[[Source], str]  # a thumbnail's address
-    key: Callable[[Item], str] | None = None  # what controls call an item; None where nothing can be clicked
+    key: Callable[[Example], str] | None = None  # what controls call an item; None where nothing can be clicked
 
     def colour(self, label: str) -> str:
         return class_colour(self.classes.index(label)) if label in self.classes else "grey"

@@ -13,6 +13,7 @@ from ..analysis.study import Outcome, Study
 from ..analysis.sweeps import SWEEPS, sweep, sweeps_for
 from ..media.atomic import atomic_write
 from ..media.footage import ArrayFrame
+from ..media.outputs import PREDICTIONS, REPORT, check_output
 from .findings import FindingsView
 from .markup import notebook_frame, offline_page, render
 from .pictures import data_url
@@ -48,12 +49,14 @@ class Report:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """The HTML file holds thumbnails and names within the collections, but no path."""
+        check_output(Path(path), REPORT)
         page = self._page().encode()
         with atomic_write(Path(path)) as file:
             file.write(page)
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
         """Every prediction."""
+        check_output(Path(path), PREDICTIONS)
         self.findings.write_csv(Path(path))
 
     def __str__(self) -> str:

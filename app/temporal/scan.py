@@ -1,6 +1,6 @@
 """Find a Classifier's classes in a long recording."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -64,20 +64,17 @@ class Scan:
             earlier and earlier.windows and basis == (earlier.source, earlier.extractor, earlier.lengths_seconds)
         )
 
-    def run(self) -> "Scan":
-        for seconds in self.steps(None):
-            report("Scanning", seconds, self.footage.duration_seconds)
-        return self
-
-    def steps(self, earlier: "Scan | None") -> Generator[float, None, None]:
+    def run(self, earlier: "Scan | None" = None) -> "Scan":
         windows = earlier and self.can_reuse(earlier) and earlier.windows
         kept: list[Stretch] = []
+        report("Scanning", 0, self.footage.duration_seconds)
         for window in windows or describe_windows(self.extractor, self.footage, self.lengths_seconds):
             self.add(window)
             if len(kept) <= WINDOWS_KEPT:
                 kept.append(window)
-            yield self.timeline.reached_seconds
+            report("Scanning", self.timeline.reached_seconds, self.footage.duration_seconds)
         self.windows = kept if len(kept) <= WINDOWS_KEPT else None
+        return self
 
     def add(self, window: Stretch) -> None:
         said, part = judge_window(self.classifier, window.features), part_of(self.source, window.trim)

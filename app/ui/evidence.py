@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..plots.explanation import Explanation
-from .example_set import key_of
+from ..project.example_set import key_of
 from .page import Page
 from .panels import Action, html_panel, render
 from .visitor import Visitor

@@ -1,15 +1,15 @@
-"""One visitor's folder: their examples' files, each tab's uploads, previews and downloads.
+"""One visitor's temporary folder: uploads on their way to the project, thumbnails, previews and downloads.
 
 It lies inside Gradio's cache under a name that cannot be guessed. So a file in it can be handed to any Gradio
 component, or linked with `url_of`, and no copy is made anywhere else.
 """
 
 import contextlib
+import itertools
 import secrets
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,12 +19,13 @@ from ..bounds import Bounds
 from ..collections.entries import shown_name
 from ..collections.reading import Collection
 from ..collections.uploaded import uploaded_collection
+from ..errors import InputError
 from ..media.atomic import atomic_write
 from ..media.failures import writing
 from ..media.preview import thumbnail, write_preview
 from ..media.reader import open_footage
-from ..media.source import Source, content_hash
-from .example_set import key_of
+from ..media.source import Source
+from ..project.example_set import key_of
 from .uploads import Upload
 
 THUMBNAIL_SIDE = 128
@@ -38,9 +39,10 @@ def url_of(path: Path) -> str:
 
 
 class Files:
-    def __init__(self, folder: Path, bounds: Bounds) -> None:
-        self.folder, self.bounds = folder, bounds
-        self._lock = threading.Lock()
+    def __init__(self, folder: Path, bounds: Bounds, charged: Sequence[Path] = ()) -> None:
+        """`charged` are other folders that count against the visitor's room."""
+        self.folder, self.bounds, self._charged = folder, bounds, charged
+        self._lock, self._thumbnails_made = threading.Lock(), itertools.count()
 
     def scratch(self, name: str, *, keep: int = 1) -> Path:
         """A new empty folder. Of those made under this name, all but the latest `keep` are deleted."""
@@ -55,7 +57,7 @@ class Files:
 
     @contextlib.contextmanager
     def temporary(self) -> Iterator[Path]:
-        """A folder for the length of a block: for uploads on their way to `Visitor.add`, which keeps copies."""
+        """A folder for the length of a block: for uploads on their way to the project, which keeps copies."""
         folder = self.folder / "temporary" / secrets.token_hex(8)
         try:
             yield folder
@@ -76,23 +78,7 @@ class Files:
         return uploaded_collection(self.take(uploads, folder), folder, self.check_room)
 
     def check_room(self, needed_bytes: int) -> None:
-        self.bounds.check_room(self.folder, needed_bytes)
-
-    def keep(self, source: Source) -> Source:
-        """A copy for the examples, which outlives the folder that the file came in."""
-        kept = self.folder / "examples" / content_hash(source.path, name=source.name)
-        if not kept.exists():
-            with source.path.open("rb") as original, atomic_write(kept) as copy:
-                shutil.copyfileobj(original, copy)
-        return replace(source, path=kept)
-
-    def keep_only(self, sources: Iterable[Source]) -> None:
-        """Delete every other copy that `keep` has made, and the oldest thumbnails."""
-        wanted = {source.path for source in sources}
-        for path in set((self.folder / "examples").glob("*")) - wanted:
-            with contextlib.suppress(OSError):  # Windows refuses while a reader has it open; the next change gets it
-                path.unlink()
-        _keep_latest(self.folder / "thumbnails", 4 * self.bounds.examples)
+        self.bounds.check_room([self.folder, *self._charged], needed_bytes)
 
     def thumbnail(self, source: Source) -> Path:
         """A small JPEG of the middle frame, made once."""
@@ -101,7 +87,17 @@ class Files:
             with atomic_write(path) as file:
                 Image.fromarray(thumbnail(open_footage(source), THUMBNAIL_SIDE)).save(file, "jpeg", quality=85)
 
-        return _made(self.folder / "thumbnails" / f"{key_of(source)}.jpg", write)
+        path = self.folder / "thumbnails" / f"{key_of(source)}.jpg"
+        if not path.exists() and next(self._thumbnails_made) % self.bounds.examples == 0:
+            _keep_latest(path.parent, 3 * self.bounds.examples)
+        return _made(path, write)
+
+    def thumbnail_url(self, source: Source) -> str:
+        """Empty for a file that has been damaged or lost, which must not keep the others from being drawn."""
+        try:
+            return url_of(self.thumbnail(source))
+        except InputError:
+            return ""
 
     def preview(self, source: Source) -> Path:
         """A small MP4 that browsers play. Only the latest few are kept."""

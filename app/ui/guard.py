@@ -1,10 +1,12 @@
 """What the server must not do for just any client: fetch a URL, fill its disk, or answer without a login."""
 
+import ipaddress
 import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from secrets import compare_digest
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -19,6 +21,7 @@ MAX_EVENT_BYTES = 16_000_000  # a webcam frame travels inside its event
 CLOSED_ROUTES = ("proxy=", "process_recording", "component_server", "deep_link")
 NO_LENGTH = "A request must state its length."
 FORM_BYTES = 100_000  # around a call's files
+NOT_LOCAL = "This server answers only at localhost, and only to its own page. Behind a proxy, give --hosted or --auth."
 FULL = "This server is full at the moment. Please try again in a few minutes."
 
 
@@ -27,12 +30,15 @@ class Guard:
 
     def __init__(self, app: ASGIApp, store: Store, logins: Sequence[tuple[str, str]]) -> None:
         self.app, self.store = app, store
+        self._is_personal = not (store.bounds.hosted or logins)  # whoever reaches it has the projects
         self._credentials = [b"Basic " + b64encode(f"{user}:{password}".encode()) for user, password in logins]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = scope["path"].partition(API)[2] if scope["type"] == "http" else ""
         refusal = None
-        if scope["type"] == "http" and f"{PREFIX}/" in scope["path"]:
+        if scope["type"] == "http" and self._is_personal and not _is_from_this_computer(Headers(scope=scope)):
+            refusal = _refuse(403, NOT_LOCAL)
+        elif scope["type"] == "http" and f"{PREFIX}/" in scope["path"]:
             refusal = await self._check_call(Request(scope))
         elif route.startswith(CLOSED_ROUTES) or (route.startswith("file") and "://" in route):
             refusal = _refuse(403, "This server does not offer that.")
@@ -51,10 +57,8 @@ class Guard:
 
     async def _check_call(self, request: Request) -> JSONResponse | None:
         """Before any of the body is read. The login is the page's cookie, or the same name and password."""
-        given, length = (
-            request.headers.get("authorization", "").encode("latin-1"),
-            request.headers.get("content-length", ""),
-        )
+        given = request.headers.get("authorization", "").encode("latin-1")
+        length = request.headers.get("content-length", "")
         is_open = request.url.path.endswith(PREFIX + HEALTH) and request.method == "GET"
         if not (
             is_open
@@ -86,6 +90,22 @@ class Guard:
         if all(path.is_relative_to(self.store.cache_folder) and ".." not in path.parts for path in paths):
             return None
         return _refuse(403, "This server reads no URL or path: upload the file itself.")
+
+
+def _is_from_this_computer(headers: Headers) -> bool:
+    """Any web site that a person visits can send requests to their localhost, also under a name of its own."""
+    host, origin = headers.get("host", ""), headers.get("origin")
+    try:
+        return is_loopback(urlsplit(f"//{host}").hostname or "") and (origin is None or urlsplit(origin).netloc == host)
+    except ValueError:
+        return False
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _refuse(status: int, reason: str) -> JSONResponse:

@@ -62,21 +62,24 @@ def build(page: Page) -> None:
     page.on_refresh(draw, [view, evidence.view])
     page.on_action(view, {"explain": explain}, [evidence.view])
     # Past the queue, whose polling would add to every answer's delay.
-    answered = page.on(camera.submit, answer, [], [view], queue=False, show_progress="hidden", trigger_mode="multiple")
+    answered = page.on(camera.submit, answer, [view], queue=False, trigger_mode="multiple")
     answered.then(None, js="() => { document.dispatchEvent(new Event('live-answered')); }")
 
 
-def answer(visitor: Visitor, event: gr.EventData) -> str:
+def answer(visitor: Visitor, action: Action) -> str:
     """A problem goes on the card: a toast for each frame would bury the page."""
     try:
-        return _card(visitor, _predict(visitor, event._data) if visitor.examples.can_answer else None, watching=True)
+        return _card(
+            visitor,
+            _predict(visitor, action.fields.get("frames")) if visitor.examples.can_answer else None,
+            watching=True,
+        )
     except InputError as error:
         return _card(visitor, problem=str(error))
 
 
-def _predict(visitor: Visitor, sent: object) -> Answer | None:
+def _predict(visitor: Visitor, frames: object) -> Answer | None:
     feed, lens = visitor.state(Feed), visitor.lens()
-    frames = sent.get("frames") if isinstance(sent, dict) else None
     if not (isinstance(frames, list) and all(isinstance(frame, dict) for frame in frames)):
         raise InputError("The page sent no frames. Please reload it.")
     with feed.lock:

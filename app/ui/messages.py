@@ -1,4 +1,4 @@
-"""Toasts and progress, from inside a handler. Gradio's toasts render markup, so all text goes through here."""
+"""Toasts, from inside a handler. Gradio's toasts render markup, so all text goes through here."""
 
 import html
 from collections.abc import Sequence
@@ -21,11 +21,6 @@ def warn(*problems: str) -> None:
 def _first_few(problems: Sequence[str]) -> list[str]:
     more = len(problems) - PROBLEMS_SHOWN
     return [*problems[:PROBLEMS_SHOWN], *([f"…and {more} more"] if more > 0 else [])]
-
-
-def show_step(what: str, done: float, total: float) -> None:
-    """A line of progress at the foot of the page."""
-    gr.Progress()(done / total if total else 0.0, desc=f"{what}: {done:.0f} of {total:.0f}" if done else what)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

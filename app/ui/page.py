@@ -1,25 +1,24 @@
 """How a tab is wired to its visitor.
 
-A tab is a module with a `TITLE` and a `build(page)` that lays out components, and a line in `shell.TABS`:
+A tab is a module with a `TITLE` and a `build(page)` that lays out panels, and a line in `shell.TABS`:
 
     def build(page: Page) -> None:
-        count, view = gr.Slider(1, 9), html_panel("mine")
-        page.on(count.release, recount, [count], [view])            # recount(visitor, count)
+        view = html_panel("mine")
         page.on_action(view, {"export": export}, [view])            # export(visitor, action): see `panels`
         page.on_refresh(draw, [view])                               # draw(visitor)
 
-A handler takes its `Visitor` first, and otherwise is as Gradio has it: it may be a generator, take `gr.SelectData`,
-and return a value for each output or a dict of some. Returning None changes nothing, and returning a `Download`
-saves a file. An InputError becomes a toast and leaves the outputs alone. For other toasts and for progress, use
-`messages`. `evidence.EvidencePanel` shows why any query got its answer.
+A handler may be a generator, and returns a value for each output or a dict of some. Returning None changes nothing, a
+`Download` saves a file, and a `Reload` opens a project. An InputError becomes a toast and leaves the outputs alone.
+Each call is a job, so `progress.report` shows a bar with Stop. `evidence.EvidencePanel` shows any answer's why.
 """
 
-import functools
 import inspect
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 import gradio as gr
@@ -27,22 +26,30 @@ from gradio.components import Component
 from gradio.events import Dependency
 
 from ..errors import InputError
-from ..progress import reporting_to
+from ..progress import Stopped, reporting_to
+from ..project.projects import key_of_folder
 from .files import url_of
-from .messages import show_step, warn
+from .jobs import UNEXPECTED, Job, explained
+from .messages import inform, warn
 from .panels import Action
+from .pulse import Outcomes
 from .store import Store
-from .visitor import Visitor
+from .visitor import Outdated, Visitor
 
-Handler = Callable[..., Any]
 ActionHandler = Callable[[Visitor, Action], Any]
 Updates = dict[Component, Any]
+QUIET: dict[str, Any] = {"api_visibility": "private", "concurrency_limit": None, "show_progress": "hidden"}
 _END = object()
 
 
 @dataclass(frozen=True)
 class Download:
     path: Path  # from `visitor.files.download`
+
+
+@dataclass(frozen=True)
+class Reload:
+    project: Path | None = None  # its folder; None for the latest
 
 
 def _hidden(value: str = "") -> gr.Textbox:
@@ -52,13 +59,18 @@ def _hidden(value: str = "") -> gr.Textbox:
 class Page:
     def __init__(self, blocks: gr.Blocks, store: Store, tabs: Sequence[str]) -> None:
         self.store = store
-        self.token, self.revision, self._download = _hidden(), _hidden(), _hidden()
+        self.token, self.revision, self._download, self._reload = (_hidden() for _ in range(4))
         self._open_tab, self._pulses = _hidden(tabs[0]), {title: _hidden() for title in tabs}
-        self._activity = gr.HTML(elem_id="activity")
         self._pulse = self.revision  # what refreshes the part of the page that is being built
+        jobs = gr.HTML(elem_id="jobs", js_on_load="Pulse.attach(element, trigger)", apply_default_css=False)
+        jobs.submit(None, None, self.revision, js="() => Pulse.revision()")
+        jobs.select(lambda: None, trigger_mode="multiple", **QUIET)  # see `followBursts` in pulse.js
         arrival = blocks.load(None, None, self.token, js="() => Lens.token()")
-        self.on(arrival.then, Visitor.touch)
-        self._download.change(None, self._download, js="(url) => Lens.download(url)")
+        arrival = arrival.then(self._arrive, self.token, [self.token, self.revision], **QUIET)
+        arrival.then(None, self.token, js="(token) => { Pulse.start(token); }")
+        self._download.change(None, self._download, js="(url) => { Lens.download(url); }")
+        self._reload.change(None, self._reload, js="(key) => { Lens.reload(key); }")
+        self.revision.change(None, self.revision, js="(revision) => { Pulse.drawn(revision); }")
         for title, pulse in self._pulses.items():  # in the browser, so that tabs out of view cost the server nothing
             beat = f"(revision, open, old) => revision && open === {title!r} ? String(Math.random()) : old"
             causes = [self.revision, self._open_tab]
@@ -74,63 +86,68 @@ class Page:
 
     def on(
         self,
-        trigger: Callable[..., Dependency] | Sequence[Callable[..., Dependency]],
-        handler: Handler,
-        inputs: Sequence[Component] = (),
+        trigger: Callable[..., Dependency],
+        handler: ActionHandler,
         outputs: Sequence[Component] = (),
         **options: Any,
     ) -> Dependency:
-        """Call `handler(visitor, *inputs)` on one or several events. `options` are those of any Gradio event."""
-        listen = functools.partial(gr.on, trigger) if isinstance(trigger, Sequence) else trigger
-        usual = {"api_visibility": "private", "concurrency_limit": None, "show_progress_on": self._activity}
-        return listen(
-            fn=self._for_visitor(handler, outputs),
-            inputs=[self.token, *inputs],
-            outputs=[*outputs, self.revision, self._download],
-            **usual | options,
-        )
+        """Call `handler(visitor, action)` with what the event sent. `options` are those of any Gradio event."""
 
-    def on_action(
-        self, html_panel: gr.HTML, handlers: Mapping[str, ActionHandler], outputs: Sequence[Component] = ()
-    ) -> Dependency:
-        """Call `handlers[name](visitor, action)` for the controls in a panel's markup."""
-
-        def act(visitor: Visitor, event: gr.EventData) -> Iterator[Any]:
+        def steps(token: str, request: gr.Request, event: gr.EventData) -> Iterator[Updates]:
             action = Action(event._data if isinstance(event._data, dict) else {})
-            if action.text("action") not in handlers:
-                raise InputError("The page is out of date. Please reload it.")
             try:
-                yield from _each(handlers[action.text("action")](visitor, action))
-            except (InputError, OSError):
-                visitor.touch()  # so that the control goes back to what the server has
-                raise
-
-        return self.on(html_panel.submit, act, outputs=outputs, trigger_mode="multiple")
-
-    def on_refresh(self, handler: Handler, outputs: Sequence[Component]) -> Dependency:
-        """Call `handler(visitor)` when this tab comes into view, and when the examples or settings change under it."""
-        return self.on(self._pulse.change, handler, outputs=outputs, trigger_mode="always_last")
-
-    def _for_visitor(self, handler: Handler, outputs: Sequence[Component]) -> Handler:
-        """Gradio reads the handler's own signature, in which the token takes the place of the visitor."""
-
-        def steps(token: str, *values: Any) -> Iterator[Updates]:
-            try:
-                visitor = self.store.visitor(token)
+                visitor = self.store.visitor(token, request.username)
                 revision = visitor.revision
-                with visitor.at_work():
-                    for result in _toasting(lambda: handler(visitor, *values)):
-                        changed, revision = visitor.revision != revision, visitor.revision
-                        news: Updates = {self.revision: revision} if changed else {}
-                        yield self._updates(news | self._by_output(result, outputs))
+                for result in _results(visitor, action, handler):
+                    changed, revision = visitor.revision != revision, visitor.revision
+                    news: Updates = {self.revision: revision} if changed and not isinstance(result, Reload) else {}
+                    yield self._updates(news | self._by_output(result, outputs))
             except InputError as error:
                 warn(str(error))
                 yield self._updates({})
 
-        def once(token: str, *values: Any) -> Updates:
-            return list(steps(token, *values))[-1]
+        def once(token: str, request: gr.Request, event: gr.EventData) -> Updates:
+            return {output: update for step in steps(token, request, event) for output, update in step.items()}
 
-        return functools.wraps(handler)(steps if inspect.isgeneratorfunction(handler) else once)
+        return trigger(
+            fn=steps if options.get("queue", True) else once,
+            inputs=[self.token],
+            outputs=[*outputs, self.revision, self._download, self._reload],
+            **QUIET | options,
+        )
+
+    def on_action(
+        self, panel: gr.HTML, handlers: Mapping[str, ActionHandler], outputs: Sequence[Component] = ()
+    ) -> Dependency:
+        """Call `handlers[name](visitor, action)` for the controls in a panel's markup."""
+        handlers = {"again": _again, **handlers}
+
+        def act(visitor: Visitor, action: Action) -> Iterator[Any]:
+            if action.text("action") not in handlers:
+                raise InputError("The page is out of date. Please reload it.")
+            try:
+                yield from _each(handlers[action.text("action")](visitor, action))
+            except (InputError, OSError, Stopped):
+                visitor.touch()  # so that the control goes back to what the server has
+                raise
+
+        return self.on(panel.submit, act, outputs, trigger_mode="multiple")
+
+    def on_refresh(self, draw: Callable[[Visitor], Any], outputs: Sequence[Component]) -> Dependency:
+        """Call `draw(visitor)` when this tab comes into view, and when the project changes under it."""
+        return self.on(self._pulse.change, lambda visitor, _: draw(visitor), outputs, trigger_mode="always_last")
+
+    def _arrive(self, token: str, request: gr.Request) -> Updates:
+        """From here on the token names the project too, so that no other tab's switch can redirect this one's work."""
+        try:
+            visitor = self.store.visitor(token, request.username, arriving=True)
+            if visitor.projects:
+                visitor.projects.mark_opened(visitor.project)
+        except InputError as error:
+            warn(str(error))
+            return self._updates({})
+        key = key_of_folder(visitor.project.folder) if visitor.projects else ""
+        return self._updates({self.token: f"{token.partition(':')[0]}:{key}", self.revision: visitor.revision})
 
     def _updates(self, values: Updates) -> Updates:
         """Never a bare value: once an output has been skipped, Gradio keeps every one of those for the session."""
@@ -141,33 +158,54 @@ class Page:
             return {}
         if isinstance(result, Download):
             return {self._download: url_of(result.path)}
+        if isinstance(result, Reload):  # a key that names no project opens the latest
+            return {self._reload: key_of_folder(result.project) if result.project else token_hex(4)}
         if isinstance(result, dict) and all(isinstance(key, Component) for key in result):
             return result
         return dict(zip(outputs, [result] if len(outputs) == 1 else result, strict=True))
+
+
+def _again(visitor: Visitor, action: Action) -> None:
+    """Forget a job that was stopped or failed, so that the next drawing starts it anew."""
+    visitor.jobs.drop(action.text("value"))
+    visitor.touch()
 
 
 def _each(result: Any) -> Iterator[Any]:
     return result if inspect.isgenerator(result) else iter([result])
 
 
-def _toasting(call: Callable[[], Any]) -> Iterator[Any]:
-    """A handler's results. What the visitor can put right, or a model that cannot be had, ends them with a toast."""
-    try:
-        with reporting_to(show_step):
-            results = _each(call())
-        while True:
-            with reporting_to(show_step):  # anew for each step, since Gradio takes them in different contexts
-                result = next(results, _END)
-            if result is _END:
-                return
-            yield result
-    except InputError as error:
-        warn(str(error))
-        yield None
-    except OSError as error:
-        warn(error.strerror or str(error))  # without the server's paths
-        yield None
-    except Exception as error:
-        if not isinstance(error, gr.Error):  # Gradio shows those itself, and logs the rest in silence
-            warn("Something went wrong on the server; its log has the details. Your examples are as they were.")
-        raise
+def _results(visitor: Visitor, action: Action, handler: ActionHandler) -> Iterator[Any]:
+    """At least one. What the visitor can put right, or a model that cannot be had, ends them with a toast."""
+    with visitor.state(Outcomes).of(action), visitor.jobs.handler() as job:
+        try:
+            yield from _reporting(job, lambda: _each(handler(visitor, action)))
+        except Outdated:
+            pass
+        except Stopped:
+            action.problems.append("Stopped.")
+            inform("Stopped.")
+        except (InputError, OSError) as error:
+            action.problems.append(explained(error))
+            warn(explained(error))
+        except Exception as error:
+            action.problems.append(UNEXPECTED)
+            if not isinstance(error, gr.Error):  # Gradio shows those itself, and logs the rest in silence
+                warn(UNEXPECTED)
+            raise
+        finally:
+            visitor.seen_at = time.monotonic()
+    yield None
+
+
+def _reporting(job: Job[None], start: Callable[[], Iterator[Any]]) -> Iterator[Any]:
+    """The listener is set anew for each step, since Gradio takes them in different contexts."""
+    with reporting_to(job.listen):
+        results = start()
+    while True:
+        with reporting_to(job.listen):
+            result = next(results, _END)
+        job.what = ""
+        if result is _END:
+            return
+        yield result

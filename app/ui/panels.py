@@ -8,7 +8,10 @@ Draw one with `render("name.html", ...)`, from app/ui/templates, where every val
     <div data-drop="add" data-label="…">                files or folders dropped on it are `action.uploads`
       <button data-pick="files|file|folder|camera">     inside that, other ways to the same action
     {{ figure | figure }}                               a Plotly figure
-    <dialog data-modal>                                 opens once drawn; `data-close` on a button closes it
+    <dialog data-modal>                                 opens once drawn; `data-close` on a button closes it,
+                                                        as does its form once the server has taken it
+    <form data-resets="…">                             is emptied whenever that value changes
+    <button data-repeats>                               acts on both clicks of a double click
     <div data-reveal="…">                               is scrolled into view whenever that value changes
 
 The macros `icon(name)` and `drop_zone(action, title, hint, picks)` are in parts.html; base.css and page.css have
@@ -17,7 +20,7 @@ the classes (card, quiet, note, button, primary, chip, toolbar, thumbs). Wire it
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +44,7 @@ class Action:
     """What a control sent. Any client can send anything, so each value is checked as it is read."""
 
     fields: Mapping[str, Any]
+    problems: list[str] = field(default_factory=list)  # for a control that waits to hear how it went
 
     def text(self, name: str) -> str:
         value = self.fields.get(name)

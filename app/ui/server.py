@@ -23,11 +23,13 @@ from ..media.scratch import ProcessFolder
 from ..plots.markup import FIGURES_SCRIPT, PLOTLY_SCRIPT, STYLES, inline
 from ..registry import ModelRegistry
 from .guard import Guard
+from .pulse import pulse_routes
 from .shell import build_page
-from .store import Store
+from .store import Keeping, Store
 from .worked import worked_examples
 
 STATIC = Path(__file__).parent / "static"
+STOP_SECONDS = 0.7  # for the jobs, when the server stops; each change is atomic, so one that is cut off does no harm
 THREADS = 128  # many times what one visitor may have running
 SESSIONS_KEPT = 1  # the store has all that matters; Gradio's sessions would only hold visitors' last outputs
 
@@ -40,11 +42,12 @@ def running(
     host: str | None,
     port: int | None,
     logins: list[tuple[str, str]],
-    support: Lens | None,
+    keeping: Keeping,
+    support: Lens | None = None,
 ) -> Iterator[tuple[gr.Blocks, Store]]:
-    """A server for the length of the block. Every visitor's files go with it."""
+    """A server for the length of the block. Its jobs and its temporary files go with it."""
     own = ProcessFolder(Path(os.environ.get("GRADIO_TEMP_DIR") or tempfile.gettempdir()))
-    store = Store(own.path / "cache", registry, bounds, support)
+    store = Store(own.path / "cache", registry, bounds, keeping)
     service = Service(registry, bounds, store.calls_folder, support)
     os.environ["GRADIO_TEMP_DIR"] = str(store.cache_folder)  # the store sweeps it, so no other app may share it
     # Monitoring is off, yet Gradio would sum up its last 10,000 events in pandas after each one.
@@ -55,8 +58,20 @@ def running(
         _launch(blocks, store, service, host, port, logins)
         yield blocks, store
     finally:
-        blocks.close(verbose=False)
+        _stop_jobs(store)
         own.delete()
+        if blocks.is_running:  # Gradio waits seconds for its open connections, which a process that is ending need not
+            threading.Thread(target=blocks.close, args=[False], daemon=True).start()
+
+
+def _stop_jobs(store: Store) -> None:
+    visitors, deadline = store.visitors(), time.monotonic() + STOP_SECONDS
+    for visitor in visitors:
+        visitor.jobs.close()
+    for job in (job for visitor in visitors for job in visitor.jobs.running()):
+        job.wait(max(0, deadline - time.monotonic()))
+    for visitor in visitors:
+        store.forget(visitor)
 
 
 def _launch(
@@ -81,7 +96,7 @@ def _launch(
         state_session_capacity=SESSIONS_KEPT,
         app_kwargs={
             "middleware": [Middleware(Guard, store=store, logins=logins)],
-            "routes": [plotly, Mount(PREFIX, build_api(service))],
+            "routes": [plotly, *pulse_routes(store), Mount(PREFIX, build_api(service))],
         },
         theme=_theme(),
         head=f"<script>const MAX_UPLOAD_BYTES = {store.bounds.upload_bytes};</script>{head}",
@@ -113,7 +128,7 @@ def warm_up(store: Store) -> None:
         registry.load(registry.usual.choice)
         lens = registry.lens(registry.usual, public=True)
         for worked in worked_examples():
-            for source in [*(item.source for item in worked.items), *worked.queries.values()]:
+            for source in (item.source for item in (*worked.items, *worked.queries.values())):
                 while store.busy:
                     time.sleep(0.5)
                 list(lens.describe([source]))

@@ -3,11 +3,10 @@
 import gradio as gr
 
 from ..api.calls import Service
-from . import api, explore, find, live, recognise, settings, sort
+from . import api, explore, find, live, project_bar, recognise, settings, sort
 from .page import Page
-from .panels import Action, html_panel, render
+from .panels import html_panel, render
 from .store import Store
-from .visitor import Visitor
 
 TABS = [
     recognise,
@@ -25,20 +24,11 @@ def build_page(store: Store, service: Service) -> gr.Blocks:
         with gr.Row(elem_id="masthead"):
             html_panel("brand", render("brand.html"))
             settings.build(page)
+        project_bar.build(page)
         with gr.Tabs(elem_id="tabs"):
             for tab in TABS:
                 with page.tab(tab.TITLE):
                     tab.build(page)
-        _build_foot(page)
+        project_bar.build_foot(page)
         api.build(service)
     return blocks.queue(max_size=MAX_WAITING_EVENTS, api_open=False)
-
-
-def _build_foot(page: Page) -> None:
-    hours = page.store.bounds.idle_seconds / 3600
-    foot = html_panel("foot", render("foot.html", hours=hours, hosted=page.store.bounds.hosted))
-
-    def clear(visitor: Visitor, action: Action) -> None:
-        page.store.forget(visitor)
-
-    page.on_action(foot, {"clear": clear}).then(None, js="() => Lens.restart()")

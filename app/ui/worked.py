@@ -18,7 +18,7 @@ COVER_SIDE = 128
 class WorkedExample:
     title: str
     items: list[Item]
-    queries: dict[str, Source]  # by title, the easiest first
+    queries: dict[str, Item]  # by title, the easiest first, each with its true class
     recording: Source | None  # a longer clip in which the classes happen
 
     @functools.cached_property
@@ -34,7 +34,7 @@ def worked_examples() -> list[WorkedExample]:
         WorkedExample(
             entry["title"],
             [Item(_source(file), file.parent.name) for file in sorted((ASSETS / entry["folder"]).glob("*/[!.]*"))],
-            {query["title"]: _source(ASSETS / query["file"]) for query in entry["queries"]},
+            {query["title"]: Item(_source(ASSETS / query["file"]), query["label"]) for query in entry["queries"]},
             _source(ASSETS / entry["recording"]["file"]) if "recording" in entry else None,
         )
         for entry in json.loads((ASSETS / "examples.json").read_bytes())

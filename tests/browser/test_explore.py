@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browser import choose, open_tab, teach
+from tests.support.browser import choose, open_tab, teach, undo
 from tests.support.worked import leaf, zipped
 
 
@@ -29,7 +29,7 @@ def test_a_planted_wrong_label_is_audited_and_fixed(page):
     assert float(accuracy.inner_text().rstrip("%")) > float(before.rstrip("%"))
     expect(page.locator(".passed")).to_contain_text("No likely wrong labels")
 
-    page.locator("#explore-summary").get_by_role("button", name="Undo").click()
+    undo(page)
     expect(accuracy).to_have_text(before)
     with page.expect_download() as download:
         page.get_by_role("button", name="Report").click()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from app.collections.reading import read_collection
 from app.media.reader import open_footage
 from app.plots.pictures import frames_at
-from tests.support.browser import ask, card, choose, load_worked_example, teach, toast, visiting
+from tests.support.browser import ask, card, choose, load_worked_example, teach, toast, undo, visiting
 from tests.support.media import read_all
 from tests.support.worked import action, leaf, source, zipped
 
@@ -50,7 +50,9 @@ def test_images_with_markup_for_names_survive_a_bad_upload_and_a_reload(page, tm
     expect(page.locator(".problems")).to_contain_text("broken.mp4")
     card(page, "ginkgo").locator("[data-action=rename]").fill(MARKUP)
     page.keyboard.press("Enter")
-    expect(toast(page)).to_contain_text(MARKUP)
+    expect(toast(page)).to_contain_text(f"merged into “{MARKUP}”")
+    undo(page)
+    expect(toast(page)).to_contain_text(f"Undid merging “ginkgo” into “{MARKUP}”")
     expect(card(page, "ginkgo").locator("[data-action=rename]")).to_have_value("ginkgo")
     expect(page.locator("img[src=x]")).to_have_count(0)
 
@@ -81,7 +83,7 @@ def test_import_crop_undo_save_clear_and_open(page, tmp_path):
     expect(page.locator(".thumb .icon")).to_have_count(1)
     page.get_by_label("Remove the class birch").click()
     expect(page.locator(".thumb")).to_have_count(2)
-    page.get_by_role("button", name="Undo").click()
+    undo(page)
     expect(page.locator(".thumb")).to_have_count(3)
 
     with page.expect_download() as download:

@@ -9,19 +9,13 @@ from playwright.sync_api import expect
 
 from app.media.source import Source
 from benchmarks.recordings import join, pictures_of
-from tests.support.browser import ask, card, choose, load_worked_example, open_tab, teach, toast
+from tests.support.browser import ask, card, choose, downloaded, load_worked_example, open_tab, teach, toast
 from tests.support.media import moving_scene, read_all, write_clip
 from tests.support.worked import ASSETS, action, leaf, source, zipped
 
 RECORDING = ASSETS / "actions" / "recording.mp4"
 WALKS_LEFT = ASSETS / "actions" / "queries" / "easy.mp4"
 MAPLE = ASSETS / "leaves" / "queries" / "easy.jpg"
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path()
 
 
 def rows_of(path):
@@ -49,7 +43,7 @@ def test_a_recording_alone_is_marked_scanned_explained_and_exported(page, tmp_pa
 
     timeline.get_by_role("button", name="Scan the recording").click()
     expect(timeline.locator(".pick b")).to_have_text(["<b>wave</b>", "walk"])
-    rows = rows_of(downloaded(page, timeline.get_by_role("button", name="CSV")))
+    rows = rows_of(downloaded(timeline.get_by_role("button", name="CSV")))
     assert [row["label"] for row in rows] == ["<b>wave</b>", "walk"]
     assert float(rows[0]["start_seconds"]) < 1 and float(rows[1]["end_seconds"]) > 6
 
@@ -64,16 +58,19 @@ def test_a_recording_alone_is_marked_scanned_explained_and_exported(page, tmp_pa
     expect(card(page, "none of these").locator(".thumb")).to_have_count(1)
 
 
-def test_a_scan_can_be_cancelled(page, tmp_path):
+def test_a_scan_is_found_after_a_reload_and_can_be_stopped(page, tmp_path):
     teach(page, {"wave": [action("wave")], "squat": [action("squat")]})
     open_tab(page, "Find in a recording")
     long = write_clip(tmp_path / "long.mp4", moving_scene(50, (64, 48)) * 60, fps=5)
     choose(page.locator("#find-player [data-pick=file]"), long)
     timeline = page.locator("#find-timeline")
-    expect(timeline.locator(".job")).to_contain_text("of 10:00")
-    expect(timeline.locator(".job")).not_to_contain_text("0:00 of")
-    timeline.get_by_role("button", name="Cancel").click()
-    expect(timeline).to_contain_text("the rest has not been scanned")
+    expect(timeline).to_contain_text("of 10:00")
+    page.reload()
+    open_tab(page, "Find in a recording")
+    expect(timeline).to_contain_text("of 10:00")
+    expect(timeline).not_to_contain_text("0:00 of")
+    page.locator(".job", has_text="Scanning").get_by_role("button", name="Stop").click()
+    expect(timeline).to_contain_text("has not been scanned")
     expect(timeline.get_by_role("button", name="Scan again")).to_be_visible()
 
 
@@ -100,9 +97,9 @@ def test_a_folder_is_sorted_labelled_and_downloaded(page, tmp_path):
     maples = board.locator("[data-group=maple] .pick")
     expect(maples).to_contain_text(["new.jpg", "maple-1.jpg"])  # an example itself is the most certain
     expect(board.locator(".unread")).to_contain_text("inbox/broken.jpg")
-    rows = rows_of(downloaded(page, board.get_by_role("button", name="CSV")))
+    rows = rows_of(downloaded(board.get_by_role("button", name="CSV")))
     assert {row["file"]: row["label"] for row in rows}["inbox/new.jpg"] == "maple"
-    with ZipFile(downloaded(page, board.get_by_role("button", name="Sorted copies"))) as archive:
+    with ZipFile(downloaded(board.get_by_role("button", name="Sorted copies"))) as archive:
         assert sorted(archive.namelist()) == ["maple/maple-1.jpg", "maple/new.jpg", "oak/oak-1.jpg"]
         assert archive.read("maple/new.jpg") == MAPLE.read_bytes()
 
@@ -126,7 +123,7 @@ def test_live_clips_agree_with_uploads_on_left_and_right(page, camera):
     verdict = start_camera(page)
     expect(verdict).to_have_text("walk left")
     assert page.locator("#live-camera video").evaluate("video => getComputedStyle(video).transform") == "none"
-    page.get_by_role("button", name="Stop").click()
+    page.locator("#live-camera").get_by_role("button", name="Stop").click()
     page.get_by_role("button", name="Explain this moment").click()
     expect(page.locator("#live-evidence .scale").first).to_be_visible()
 

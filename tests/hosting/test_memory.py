@@ -7,6 +7,7 @@ import pytest
 
 from app.bounds import HOSTED
 from app.ui.server import running
+from app.ui.store import Keeping
 from benchmarks.page_client import PageClient
 from tests.support.worked import items, leaf, source
 
@@ -14,17 +15,19 @@ from tests.support.worked import items, leaf, source
 @pytest.fixture
 def served(registry, tmp_path, monkeypatch):
     monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
-    with running(registry, HOSTED, host="127.0.0.1", port=None, logins=[], support=None) as (blocks, _):
+    with running(registry, HOSTED, host="127.0.0.1", port=None, logins=[], keeping=Keeping()) as (blocks, _):
         yield blocks
 
 
 def held(blocks):
-    return [str(part) for session in blocks.state_holder.session_data.values() for part in session.components]
+    sessions = blocks.state_holder.session_data.values()
+    copies = [vars(block) for session in sessions for block in session.blocks_config.blocks.values()]
+    return [str(part) for part in (*copies, *(part for session in sessions for part in session.components))]
 
 
 def test_gradio_keeps_no_earlier_answer_and_nothing_of_the_last_visitor(served):
     client, counts = PageClient(served.local_url), []
-    client.act("classes", "add-files", {"oak.jpg": leaf("oak").read_bytes()}, label="mine alone")
+    client.teach("mine alone", {"oak.jpg": leaf("oak").read_bytes()})
     for number in range(3):
         assert "mine alone" in client.act("answer", "ask", {"query.jpg": leaf("oak", number + 1).read_bytes()}).html
         counts.append(len(held(served)))

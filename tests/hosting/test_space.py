@@ -17,7 +17,7 @@ from tests.support.worked import ASSETS, leaf, zipped
 
 
 def add(client, label, path):
-    return client.act("classes", "add-files", {path.name: path.read_bytes()}, label=label)
+    return client.teach(label, {path.name: path.read_bytes()})
 
 
 def copies(space, path):
@@ -39,7 +39,7 @@ def test_visitors_get_their_own_answers_and_clearing_deletes_their_files(space, 
     assert other.act("classes", "remove", key=key).toasts
 
     assert len(copies(space, leaf("oak"))) == 2
-    client.act("foot", "clear")
+    client.clear()
     assert len(copies(space, leaf("oak"))) == 1 and not copies(space, leaf("birch"))
     assert not client.http.get(thumbnail).is_success and "mine" not in client.refresh("classes").html
     assert "theirs" in other.refresh("classes").html
@@ -53,7 +53,7 @@ def test_an_event_cannot_name_a_file_that_was_not_just_uploaded(space, client, t
     outside.write_bytes(leaf("maple").read_bytes())
 
     def name(path):
-        return client.act("classes", "add-files", label="x", files=[{"name": "x.jpg", "path": str(path)}])
+        return client.act("classes", "add-files", files=[{"name": "x.jpg", "path": str(path)}], **{"class": "first"})
 
     assert "no longer there" in name(private).toasts[0]
     with pytest.raises(httpx.HTTPStatusError, match="403"):

@@ -1,3 +1,4 @@
+import itertools
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,18 +13,18 @@ from starlette.testclient import TestClient
 from app.bounds import HOSTED, bytes_under
 from app.errors import InputError
 from app.loading import Settings
+from app.progress import tracked
 from app.registry import ModelRegistry
 from app.ui.guard import Guard
-from app.ui.store import EMPTY_HANDED_SECONDS, Store
+from app.ui.store import EMPTY_HANDED_SECONDS, Keeping, Store
 from app.ui.uploads import Upload
 from tests.support.worked import items, leaf, source
 
 
 @pytest.fixture
 def store(tmp_path, registry):
-    return Store(
-        tmp_path / "gradio", registry, replace(HOSTED, visitors=2, jobs=1, visitor_bytes=10**6, total_bytes=1000)
-    )
+    bounds = replace(HOSTED, visitors=2, jobs=1, visitor_bytes=10**6, total_bytes=1000)
+    return Store(tmp_path / "gradio", registry, bounds, Keeping())
 
 
 def test_an_idle_visitor_is_deleted_and_a_busy_one_is_not(store):
@@ -32,10 +33,18 @@ def test_an_idle_visitor_is_deleted_and_a_busy_one_is_not(store):
     for visitor in (idle, busy):
         visitor.add(items(leaf("oak")))
         visitor.seen_at -= HOSTED.idle_seconds + 1
-    with busy.at_work():
+    with busy.jobs.handler():
         store.sweep()
     assert not idle.files.folder.exists() and busy.examples.items[0].source.path.exists()
     assert not store.visitor(token).examples.items
+
+
+def test_an_expired_visitor_s_job_ends(store):
+    visitor = store.visitor(token_hex(16))
+    job = visitor.jobs.ensure("endless", None, lambda: max(tracked(itertools.count(), 1, "Counting")))
+    visitor.seen_at -= HOSTED.idle_seconds + 1
+    store.sweep()
+    assert job.wait(60) and job.is_stopped
 
 
 def test_unclaimed_uploads_are_swept(store):
@@ -85,14 +94,14 @@ def test_a_long_job_holds_up_only_its_own_visitor(store):
         release.wait(120)
         return examples
 
-    with ThreadPoolExecutor(1) as pool, slow.at_work():
-        job = pool.submit(slow.change, "stalling", stall)
+    with ThreadPoolExecutor(1) as pool, slow.jobs.handler():
+        job = pool.submit(slow.edit_examples, "stalling", stall)
         started.wait(120)
-        with quick.at_work():
+        with quick.jobs.handler():
             assert quick.lens().predict(source(leaf("maple")))[0].label == "maple"
         assert not job.done()
         release.set()
-        with pytest.raises(InputError, match="wait"), slow.at_work():
+        with pytest.raises(InputError, match="wait"), slow.jobs.handler():
             pass
 
 
@@ -113,7 +122,7 @@ def test_uploads_stop_when_the_disk_is_spoken_for(store):
 
 def test_hosted_visitors_share_no_description(tmp_path, monkeypatch):
     monkeypatch.setenv("FEWSHOT_LENS_CACHE", str(tmp_path / "cache"))
-    store = Store(tmp_path / "gradio", ModelRegistry(Settings(), hosted=True), HOSTED)
+    store = Store(tmp_path / "gradio", ModelRegistry(Settings(), hosted=True), HOSTED, Keeping())
     one, other = store.visitor(token_hex(16)), store.visitor(token_hex(16))
     described = one.check(source(leaf("oak")))
     assert one.check(source(leaf("oak"))) is described is not other.check(source(leaf("oak")))

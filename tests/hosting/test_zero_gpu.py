@@ -73,7 +73,7 @@ def visit(server, token):
 
 
 def add(client, label, *paths):
-    return client.act("classes", "add-files", {path.name: path.read_bytes() for path in paths}, label=label)
+    return client.teach(label, {path.name: path.read_bytes() for path in paths})
 
 
 def test_it_starts_without_a_gpu_and_asks_for_one_on_the_visitor_s_quota(space_tree, lender, tmp_path):

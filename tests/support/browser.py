@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
+from app.project.projects import Projects, key_of_folder
 from benchmarks.serving import Server
 from tests.support.media import moving_scene, write_clip
 
@@ -45,8 +46,8 @@ def chromium(camera: FakeCamera) -> Iterator[Browser]:
 
 
 @contextmanager
-def visiting(browser: Browser, server: Server, **options: Any) -> Iterator[Page]:
-    """The page, for a new visitor. `options` are those of a Playwright context, such as `color_scheme`."""
+def visiting(browser: Browser, server: Server, *, fresh: bool = True, **options: Any) -> Iterator[Page]:
+    """The page in a new browser, on a new project if `fresh`. `options` are those of a Playwright context."""
     faults: list[str] = []
     logged = len(server.log)
     with browser.new_context(**{"viewport": {"width": 1440, "height": 1000}, **options}) as context:
@@ -55,8 +56,11 @@ def visiting(browser: Browser, server: Server, **options: Any) -> Iterator[Page]
         page.on("pageerror", lambda error: faults.append(str(error)))
         own = (server.url, "data:", "blob:")
         page.on("request", lambda request: None if request.url.startswith(own) else faults.append(request.url))
+        if fresh:
+            key = key_of_folder(Projects(server.home).create())
+            page.add_init_script(f"sessionStorage['fewshot-lens-project'] ??= '{key}'")
         page.goto(server.url)
-        expect(page.locator(".class-card")).to_have_count(2)
+        expect(page.locator(".class-card").first).to_be_visible()
         yield page
     assert not faults
     assert "Traceback" not in server.log[logged:], server.log[logged:]
@@ -99,6 +103,16 @@ def ask(page: Page, file: Path) -> Locator:
     choose(page.locator("#answer [data-pick=file]"), file)
     expect(page.locator("#answer figcaption")).to_contain_text(file.name)
     return page.locator("#answer .verdict")
+
+
+def undo(page: Page) -> None:
+    page.locator("#project").get_by_role("button", name="Undo").click()
+
+
+def downloaded(button: Locator) -> Path:
+    with button.page.expect_download() as download:
+        button.click()
+    return download.value.path()
 
 
 def toast(page: Page) -> Locator:

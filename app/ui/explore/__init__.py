@@ -1,23 +1,25 @@
 """The failure explorer: where the examples go wrong, why, and the fixes."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import gradio as gr
 
-from ...errors import InputError
+from ...analysis.findings import Findings
 from ...plots.findings import FindingsView
 from ...plots.report import Report
 from ...progress import report
 from ..evidence import EvidencePanel
+from ..jobs import Job
 from ..page import ActionHandler, Download, Page, Updates
 from ..panels import Action, html_panel, render
 from ..visitor import Visitor
 from . import collection, fixes, gallery, stress, sweeps
-from .state import Explorer, findings_of, view_of
+from .state import SWEEPING, ExploreState, findings_of, studying, view_of
 
 TITLE = "Explore failures"
 VIEWS = ("mistakes", "audits", "figures", "map", "stress", "sweeps")
-NO_EXAMPLES = "Add examples of two classes or more on the first tab, or load a worked example there."
+SLOW_PARTS = {"audits": "audits", "figures": "growth", "map": "layout"}  # of Findings, by the view that shows them
 
 
 def build(page: Page) -> None:
@@ -42,10 +44,13 @@ class Panels:
 
     def _stages(self, visitor: Visitor) -> Iterator[Updates]:
         """The accuracy comes first, and the audits, which fit the examples again, once the view is there."""
-        findings_view, why_not = _findings_view(visitor)
+        job = studying(visitor) if visitor.examples.can_answer else None
+        for _ in visitor.follow(job) if job else ():
+            yield {self.summary: draw_summary(visitor, None, job), self.view: ""}
+        findings_view = view_of(visitor) if job and job.succeeded else None
         audited = findings_view is not None and findings_view.findings.has("audits")
-        yield {self.summary: draw_summary(visitor, findings_view, why_not, audited=audited)}
-        if visitor.state(Explorer).view == "stress" and visitor.examples.can_answer:
+        yield {self.summary: draw_summary(visitor, findings_view, job)}
+        if visitor.state(ExploreState).view == "stress" and job:
             for number, trial in enumerate(stress.draw(visitor)):
                 yield {self.view: trial.card}
                 if number == 0:
@@ -54,50 +59,53 @@ class Panels:
             for html in draw_view(visitor, findings_view) if findings_view else [""]:
                 yield {self.view: html, self.evidence.view: self.evidence.clear(visitor)}
         if findings_view and not audited:
-            yield {self.summary: draw_summary(visitor, findings_view, audited=True)}
+            yield from ({} for _ in visitor.follow(working_out(visitor, findings_view.findings, "audits")))
+            yield {self.summary: draw_summary(visitor, findings_view, job)}
 
 
-def _findings_view(visitor: Visitor) -> tuple[FindingsView | None, str]:
-    """Or else a sentence on what is missing."""
-    try:
-        return (view_of(visitor), "") if visitor.examples.can_answer else (None, NO_EXAMPLES)
-    except InputError as error:
-        return None, str(error)
+def working_out(visitor: Visitor, findings: Findings, part: str) -> Job[object]:
+    return visitor.jobs.ensure(part, findings, lambda: getattr(findings, part))
 
 
-def draw_summary(
-    visitor: Visitor, findings_view: FindingsView | None, why_not: str = "", *, audited: bool = False
-) -> str:
-    """With `audited`, it has the number of audit findings, and so waits for the audits."""
-    values = {"explorer": visitor.state(Explorer), "views": VIEWS, "last_change": fixes.last_change(visitor)}
-    return render(
-        "explore/summary.html", visitor=visitor, findings_view=findings_view, why_not=why_not, audited=audited, **values
-    )
+def draw_summary(visitor: Visitor, findings_view: FindingsView | None, job: Job[Findings] | None) -> str:
+    audited = findings_view is not None and findings_view.findings.has("audits")
+    values = {"state": visitor.state(ExploreState), "views": VIEWS, "job": job, "audited": audited}
+    return render("explore/summary.html", visitor=visitor, findings_view=findings_view, **values)
 
 
 def draw_view(visitor: Visitor, findings_view: FindingsView) -> Iterator[str]:
     """A view with a slow part comes first without it."""
-    view = visitor.state(Explorer).view
+    view = visitor.state(ExploreState).view
     if view == "mistakes":
         yield gallery.draw(visitor, findings_view)
     elif view == "sweeps":
-        yield sweeps.draw(findings_view)
+        job = visitor.jobs.get(SWEEPING)
+        is_due = job and job.is_running
+        yield sweeps.draw(visitor, findings_view)
+        if job and is_due:
+            yield from (sweeps.draw(visitor, findings_view) for _ in visitor.follow(job))
+            yield sweeps.draw(visitor, findings_view)
     else:
-        if view != "audits" and not findings_view.findings.has("growth" if view == "figures" else "layout"):
-            yield render("explore/view.html", findings_view=findings_view, view=view, whole=False)
-        yield render("explore/view.html", findings_view=findings_view, view=view, whole=True)
+        draw = partial(render, "explore/view.html", findings_view=findings_view, view=view)
+        if findings_view.findings.has(SLOW_PARTS[view]):
+            yield draw(job=None)
+            return
+        job = working_out(visitor, findings_view.findings, SLOW_PARTS[view])
+        yield draw(job=job)
+        yield from (draw(job=job) for _ in visitor.follow(job))
+        yield draw(job=None if job.succeeded else job)
 
 
 def _switch(visitor: Visitor, action: Action) -> None:
     if action.text("value") in VIEWS:
-        visitor.state(Explorer).view = action.text("value")
+        visitor.state(ExploreState).view = action.text("value")
     visitor.touch()
 
 
 def _report(visitor: Visitor, action: Action) -> Download:
     report("Writing the report")
     path = visitor.files.download("report.html")
-    Report(findings_of(visitor), visitor.lens().title).save(path)
+    Report(findings_of(visitor), visitor.untaught_lens().title).save(path)
     return Download(path)
 
 

@@ -1,21 +1,24 @@
-"""One item up close, and what can be done about it. Examples and test items share one Undo."""
+"""One item up close, and what can be done about it."""
 
 from dataclasses import replace
 from secrets import token_hex
 
 from ...analysis.study import HeldOut
+from ...errors import InputError
+from ...lens import Example
 from ...media.preview import thumbnail
 from ...media.reader import open_footage
 from ...media.source import Item
 from ...plots.pictures import data_url
 from ...progress import report
-from ..example_set import key_of
+from ...project.example_set import key_of
+from ...project.work import Work
 from ..files import url_of
-from ..messages import warn
 from ..page import ActionHandler
 from ..panels import Action, render
+from ..teaching import rename
 from ..visitor import Visitor
-from .state import Explorer, TestEdit, find_item, view_of
+from .state import find_item, view_of
 
 POSTER_SIDE = 240
 
@@ -40,48 +43,39 @@ def open_item(visitor: Visitor, action: Action) -> str:
 
 def relabel(visitor: Visitor, action: Action) -> None:
     item, label = find_item(visitor, action.text("key")), visitor.examples.named(action.text("value"))
-    if isinstance(item, HeldOut):
-        _edit_test(visitor, f"moving {item.name} to “{label}”", item.item, [replace(item.item, label=label)])
-    else:
-        visitor.relabel([item.item], label)
+    visitor.change(
+        f"moving {item.name} to “{label}”", lambda work: _replacing(work, item, replace(item.item, label=label))
+    )
 
 
 def remove(visitor: Visitor, action: Action) -> None:
     item = find_item(visitor, action.text("key"))
-    if isinstance(item, HeldOut):
-        _edit_test(visitor, f"removing {item.name}", item.item, [])
-    else:
-        visitor.remove([item.item])
+    visitor.change(f"removing {item.name}", lambda work: _replacing(work, item, None))
 
 
 def promote(visitor: Visitor, action: Action) -> None:
-    warn(*visitor.add([find_item(visitor, action.text("key")).item]))
+    """It leaves the test collection."""
+    item = find_item(visitor, action.text("key"))
+
+    def edit(work: Work) -> Work:
+        return replace(_replacing(work, item, None), examples=work.examples.teaching(item.item))
+
+    visitor.change(f"making {item.name} an example", edit)
 
 
-def undo(visitor: Visitor, action: Action) -> None:
-    tests = visitor.state(Explorer).tests
-    if tests and _latest_test_edit(visitor):
-        tests.items = tests.edits.pop().before
-        visitor.touch()
-    else:
-        visitor.undo()
+def merge(visitor: Visitor, action: Action) -> None:
+    if (class_id := visitor.examples.ids.get(action.text("label"))) is None:
+        raise InputError("That class has changed since the page was drawn.")
+    rename(visitor, class_id, action.text("value"))
 
 
-def last_change(visitor: Visitor) -> str | None:
-    edit = _latest_test_edit(visitor)
-    return edit.what if edit else visitor.last_change
+def _replacing(work: Work, old: Example, new: Item | None) -> Work:
+    if isinstance(old, HeldOut):
+        tests = (new if test.source == old.item.source else test for test in work.tests)
+        return replace(work, tests=tuple(filter(None, tests)))
+    return replace(
+        work, examples=work.examples.replacing({old.item: new}) if new else work.examples.without([old.item])
+    )
 
 
-def _latest_test_edit(visitor: Visitor) -> TestEdit | None:
-    tests = visitor.state(Explorer).tests
-    return tests.edits[-1] if tests and tests.edits and tests.edits[-1].examples is visitor.examples else None
-
-
-def _edit_test(visitor: Visitor, what: str, old: Item, new: list[Item]) -> None:
-    if tests := visitor.state(Explorer).tests:
-        tests.edits.append(TestEdit(what, tests.items, visitor.examples))
-        tests.items = tuple(kept for item in tests.items for kept in (new if item.source == old.source else [item]))
-        visitor.touch()
-
-
-ACTIONS: dict[str, ActionHandler] = {"relabel": relabel, "remove": remove, "promote": promote, "undo": undo}
+ACTIONS: dict[str, ActionHandler] = {"relabel": relabel, "remove": remove, "promote": promote, "merge": merge}

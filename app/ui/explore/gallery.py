@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from ...analysis.study import Outcome
+from ...media.source import Source
 from ...plots.findings import FindingsView
 from ..page import ActionHandler
 from ..panels import Action, render
 from ..visitor import Visitor
-from .state import Explorer
+from .state import ExploreState
 
 PAGE_ITEMS = 48
 ANY = ""  # no class has this name
@@ -19,6 +20,7 @@ class Filters:
     predicted: str = ANY
     everything: bool = False  # also the answers that were plainly right
     count: int = PAGE_ITEMS
+    files: frozenset[Source] = frozenset()  # that they were set for
 
     def passes(self, outcome: Outcome) -> bool:
         return self.label in (ANY, outcome.item.label) and self.predicted in (ANY, outcome.answer.label)
@@ -26,7 +28,10 @@ class Filters:
 
 def draw(visitor: Visitor, findings_view: FindingsView) -> str:
     filters, study = visitor.state(Filters), findings_view.findings.study
-    classes = study.classifier.classes
+    classes, files = study.classifier.classes, frozenset(item.item.source for item in study.items)
+    if not files <= filters.files:  # new data, whose mistakes an old filter would hide
+        filters.label = filters.predicted = ANY
+    filters.files = files
     filters.label, filters.predicted = (name if name in classes else ANY for name in (filters.label, filters.predicted))
     passing = [outcome for outcome in study.hardest_first if filters.passes(outcome)]
     doubtful = [outcome for outcome in passing if not outcome.right or outcome.near_miss]
@@ -38,7 +43,7 @@ def draw(visitor: Visitor, findings_view: FindingsView) -> str:
 
 def _set(visitor: Visitor, **changes: str | bool | int) -> None:
     vars(visitor.state(Filters)).update({"count": PAGE_ITEMS} | changes)
-    visitor.state(Explorer).view = "mistakes"
+    visitor.state(ExploreState).view = "mistakes"
     visitor.touch()
 
 

@@ -1,8 +1,6 @@
-"""What the failure explorer remembers of a visitor, and their findings as things now stand."""
+"""What the failure explorer has worked out of a visitor's project."""
 
 import functools
-import threading
-from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,83 +8,71 @@ from PIL import Image
 
 from ...analysis.findings import Findings
 from ...analysis.fingerprints import Fingerprints
+from ...analysis.study import HeldOut
+from ...analysis.sweeps import Sweep
 from ...errors import InputError
-from ...lens import Example, Features
+from ...lens import Example, Features, Lens
 from ...loading import ModelChoice
 from ...media.source import Item, Source
 from ...plots.findings import FindingsView
-from ...progress import tracked
-from ..example_set import ExampleSet, key_of
-from ..files import url_of
-from ..visitor import UNDO_STEPS, Visitor
+from ...project.example_set import key_of
+from ..jobs import Job
+from ..visitor import Visitor
 
-
-@dataclass(frozen=True)
-class TestEdit:
-    what: str  # completes “Undo …”
-    before: tuple[Item, ...]
-    examples: ExampleSet  # at the time: while they are still these, this is the latest change of all
+STUDYING, SWEEPING = "study", "sweep"
 
 
 @dataclass
-class TestCollection:
-    items: tuple[Item, ...]
-    copies: set[Source]  # were examples already when they arrived; they stay, for the audit to point out
-    described: dict[Source, Features]
-    choice: ModelChoice  # whose descriptions those are
-    edits: deque[TestEdit] = field(default_factory=lambda: deque(maxlen=UNDO_STEPS))
-
-
-@dataclass
-class Explorer:
+class ExploreState:
     view: str = "mistakes"
-    tests: TestCollection | None = None
     problems: list[str] = field(default_factory=list)  # with the test collection; shown until dismissed
-    findings: Findings | None = None
-    basis: object = None  # all that those findings depend on
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    described: dict[ModelChoice, dict[Source, Features]] = field(default_factory=dict)  # the test items, for one model
+    latest: Findings | None = None  # the next findings take over its map and its fingerprints
+    sweeps: dict[str, Sweep] = field(default_factory=dict)
+    swept: object = None  # what those depend on, which the sensitivity is no part of
+
+
+def studying(visitor: Visitor) -> Job[Findings]:
+    state, tests = visitor.state(ExploreState), visitor.work.tests
+    if state.swept != (basis := (visitor.basis, tests)):
+        visitor.jobs.drop(SWEEPING)
+        state.sweeps, state.swept = {}, basis
+    return visitor.job(STUDYING, (tests, visitor.settings.sensitivity), functools.partial(_study, visitor, tests))
+
+
+def _study(visitor: Visitor, tests: tuple[Item, ...], lens: Lens) -> Findings:
+    state, choice = visitor.state(ExploreState), lens.settings.choice
+    held_out = lens.read_items(tests, state.described.get(choice, {}))
+    state.described, old = {choice: {test.item.source: test.features for test in held_out}}, state.latest
+    study = lens.study(held_out or None, old.study if old else None)
+    fingerprints = old.fingerprints if old else Fingerprints(functools.partial(_picture_of, visitor))
+    state.latest = Findings(study, fingerprints, old.last_layout if old else None)
+    return state.latest
 
 
 def findings_of(visitor: Visitor) -> Findings:
     """The same object until anything changes. An InputError says why there can be none."""
-    explorer = visitor.state(Explorer)
-    with explorer.lock:
-        classifier, tests, old = visitor.lens().classifier, explorer.tests, explorer.findings
-        basis = classifier, tests and tests.items, visitor.sensitivity
-        if old is None or basis != explorer.basis:
-            held_out = _held_out(visitor, tests) if tests else None
-            study = visitor.lens().study(held_out, old.study if old else None)
-            fingerprints = old.fingerprints if old else Fingerprints(functools.partial(picture_of, visitor))
-            old = Findings(study, fingerprints, old.last_layout if old else None)
-            explorer.findings, explorer.basis = old, basis
-        return old
+    findings = visitor.result_of(studying(visitor))
+    findings.sweeps = visitor.state(ExploreState).sweeps
+    return findings
 
 
 def view_of(visitor: Visitor) -> FindingsView:
-    def address(source: Source) -> str:
-        return url_of(visitor.files.thumbnail(source))
-
-    return FindingsView(findings_of(visitor), visitor.examples.classes, address, key_of)
+    return FindingsView(findings_of(visitor), visitor.examples.classes, visitor.files.thumbnail_url, key_of_item)
 
 
-def picture_of(visitor: Visitor, source: Source) -> np.ndarray:
-    """From the thumbnail that was made when the file arrived."""
-    with Image.open(visitor.files.thumbnail(source)) as image:
-        return np.asarray(image)
+def key_of_item(item: Example) -> str:
+    """One file may be both an example and a test item."""
+    return "t" * isinstance(item, HeldOut) + key_of(item.item)
 
 
 def find_item(visitor: Visitor, key: str) -> Example:
     for item in findings_of(visitor).study.items:
-        if key_of(item.item) == key:
+        if key_of_item(item) == key:
             return item
     raise InputError("That item has changed since the page was drawn.")
 
 
-def _held_out(visitor: Visitor, tests: TestCollection) -> list[Example]:
-    """Without those that have since become examples. Equal files have one Features, which is how they are known."""
-    if tests.choice != visitor.choice:
-        sources = tracked(tests.described, len(tests.described), "Reading the test items")
-        tests.described, tests.choice = {source: visitor.check(source) for source in sources}, visitor.choice
-    learned = set(visitor.lens().classifier.support)
-    described = (Example(item, tests.described[item.source]) for item in tests.items)
-    return [test for test in described if test.features not in learned or test.item.source in tests.copies]
+def _picture_of(visitor: Visitor, source: Source) -> np.ndarray:
+    with Image.open(visitor.files.thumbnail(source)) as image:
+        return np.asarray(image)

@@ -12,13 +12,12 @@ from ...plots.explanation import Explanation
 from ...plots.pictures import data_url
 from ...plots.style import class_colour
 from ...progress import report
-from ..example_set import key_of
+from ...project.example_set import content_of, key_of
 from ..files import url_of
 from ..page import ActionHandler
 from ..panels import Action, render
-from ..recognise.state import RecogniseState
 from ..visitor import Visitor
-from .state import Explorer
+from .state import ExploreState
 
 POSTER_SIDE = 300
 CLASSES_PLOTTED = 4
@@ -29,7 +28,6 @@ class StressState:
     """What is being stressed, and how."""
 
     chosen: str = ""  # the query's key
-    upload: Source | None = None
     name: str = "noise"  # one of DISTURBANCES
     strength: float = 0.5
     basis: object = None  # what the copies are of
@@ -55,7 +53,8 @@ def draw(visitor: Visitor) -> Iterator[Trial]:
     state, offers = visitor.state(StressState), _offers(visitor)
     sources = {key: source for group in offers.values() for key, source in group.items()}
     key = state.chosen if state.chosen in sources else next(iter(sources))
-    source, judge = sources[key], _judge(visitor, sources[key])
+    source = sources[key]
+    judge, how_judged = _judge(visitor, source)
     undisturbed = judge.explain(source)
     clean, features = undisturbed.footage, undisturbed.features
     usable = {name: kind for name, kind in DISTURBANCES.items() if features.is_clip or not kind.needs_clip}
@@ -64,6 +63,7 @@ def draw(visitor: Visitor) -> Iterator[Trial]:
     strength = state.strength if disturbance.gradual else 1.0
     footage = disturbance.apply(clean, strength)
     shown = {"offers": offers, "key": key, "usable": usable, "name": name, "strength": strength, "clip": None}
+    shown["how_judged"] = how_judged
     shown |= {"before": data_url(thumbnail(clean, POSTER_SIDE)), "after": data_url(thumbnail(footage, POSTER_SIDE))}
 
     def trial_with(level: float) -> Trial:
@@ -87,23 +87,24 @@ def draw(visitor: Visitor) -> Iterator[Trial]:
 
 def _offers(visitor: Visitor) -> dict[str, dict[str, Source]]:
     """All that can be stressed, by heading and key."""
-    tests = visitor.state(Explorer).tests
     groups = {
-        "Queries": [
-            source for source in (visitor.state(StressState).upload, visitor.state(RecogniseState).query) if source
-        ],
-        "Test items": [item.source for item in tests.items] if tests else [],
-        "Examples, each left out": [item.source for item in visitor.examples.items],
+        "Queries": [source for source in (visitor.asked.stressed, visitor.asked.query) if source],
+        "Test items": [item.source for item in visitor.work.tests],
+        "Examples": [item.source for item in visitor.examples.items],
     }
     return {title: {key_of(source): source for source in group} for title, group in groups.items() if group}
 
 
-def _judge(visitor: Visitor, source: Source) -> Lens:
-    """An example is left out, unless its class would go with it."""
+def _judge(visitor: Visitor, source: Source) -> tuple[Lens, str]:
+    """A file that is among the examples, under any name, is left out of them. With a sentence on that."""
     lens = visitor.lens()
-    others = replace(lens.collection, items=[item for item in lens.collection.items if item.source != source])
-    can_leave_out = others != lens.collection and set(others.classes) == set(lens.collection.classes)
-    return lens.with_examples(others) if can_leave_out else lens
+    whole = lens.collection
+    others = replace(whole, items=[item for item in whole.items if content_of(item.source) != content_of(source)])
+    if others == whole:
+        return lens, ""
+    if set(others.classes) != set(whole.classes):
+        return lens, "This is the only example of its class, so it is judged against itself, which flatters it."
+    return lens.with_examples(others), "This is an example, so it is left out and judged by the others."
 
 
 def _colours(visitor: Visitor, answers: dict[float, Answer]) -> dict[str, str]:
@@ -115,7 +116,7 @@ def _colours(visitor: Visitor, answers: dict[float, Answer]) -> dict[str, str]:
 
 def _set(visitor: Visitor, **changes: object) -> None:
     vars(visitor.state(StressState)).update(changes)
-    visitor.state(Explorer).view = "stress"
+    visitor.state(ExploreState).view = "stress"
     visitor.touch()
 
 
@@ -123,8 +124,8 @@ def _upload(visitor: Visitor, action: Action) -> None:
     with visitor.files.temporary() as folder:
         (source,) = visitor.files.take(action.uploads[:1], folder)
         visitor.check(source)
-        source = replace(source, path=source.path.rename(visitor.files.scratch("stress") / source.path.name))
-    _set(visitor, upload=source, chosen=key_of(source))
+        visitor.ask(stressed=source)
+    _set(visitor, chosen=key_of(visitor.asked.stressed or source))
 
 
 ACTIONS: dict[str, ActionHandler] = {

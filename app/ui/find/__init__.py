@@ -1,6 +1,5 @@
 """The tab that finds the classes in a long recording, and takes stretches of it as examples."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,31 +12,27 @@ from ...media.source import Source
 from ...progress import report
 from ...temporal.segments import write_segments
 from ..evidence import EvidencePanel
-from ..example_set import ExampleSet
-from ..jobs import Job
 from ..messages import warn
 from ..page import ActionHandler, Download, Page, Updates
 from ..panels import Action, html_panel
 from ..teaching import teach
 from ..visitor import Visitor
 from . import views
-from .state import FindState, Recording, Search
+from .state import SCANNING, Search, open_one, recording_of, scanning
 
 TITLE = "Find in a recording"
 MIN_MARK_SECONDS = 0.2
-SENSITIVITIES = [step / 20 for step in range(21)]  # those of the slider
 
 
 def build(page: Page) -> None:
     tab = FindTab(page)
     outputs = [tab.player, tab.findings, tab.chosen, tab.evidence.view]
     actions: dict[str, ActionHandler] = {
-        "open": tab.open_upload,
-        "sample": tab.open_sample,
+        "open": open_upload,
+        "sample": open_sample,
         "convert": tab.convert,
         "mark": mark,
-        "scan": lambda visitor, _: tab.scan(visitor),
-        "cancel": tab.cancel,
+        "scan": scan,
         "page": tab.turn_page,
         "choose": tab.choose,
         "teach": teach_chosen,
@@ -56,63 +51,23 @@ class FindTab:
             self.chosen, self.evidence = html_panel("find-chosen"), EvidencePanel(page, "find-evidence")
 
     def draw(self, visitor: Visitor) -> Iterator[Updates]:
-        recording = visitor.state(FindState).recording
         yield {self.player: views.player(visitor)}
-        if recording and _can_catch_up(visitor, recording):
-            yield from self.scan(visitor)
-        else:
+        if (job := scanning(visitor)) and job.is_running:
+            open_one(visitor).chosen = None
             yield {self.findings: views.findings(visitor), **self._chosen(visitor)}
-
-    def open_upload(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
-        """A file that cannot be read leaves the last recording in place."""
-        with visitor.files.temporary() as folder:
-            (source,) = visitor.files.take(action.uploads[:1], folder)
-            open_recording(source)
-            path = source.path.replace(visitor.files.scratch("recording", keep=2) / source.path.name)
-        yield from self._open(visitor, replace(source, path=path))
-
-    def open_sample(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
-        worked = views.sample_for(visitor)
-        if not (worked and worked.recording):
-            raise InputError("The sample recording goes with the worked example’s classes, not with yours.")
-        if not visitor.examples.items:
-            warn(*visitor.add(worked.items, first=ExampleSet.without_placeholders))
-        path = visitor.files.scratch("recording", keep=2) / worked.recording.name
-        shutil.copyfile(worked.recording.path, path)
-        yield from self._open(visitor, replace(worked.recording, path=path))
-
-    def _open(self, visitor: Visitor, source: Source) -> Iterator[Updates]:
-        state = visitor.state(FindState)
-        _stop(state.recording)
-        state.recording = Recording(source, open_recording(source), source.path)
-        yield from self.draw(visitor)
-        if visitor.examples.can_answer:
-            yield from self.scan(visitor)
+            for _ in visitor.follow(job):
+                yield {self.findings: views.findings(visitor)}
+        yield {self.findings: views.findings(visitor), **self._chosen(visitor)}
 
     def convert(self, visitor: Visitor, action: Action) -> Updates:
         """For a format that the browser cannot play."""
-        recording = _recording(visitor)
-        if recording.playable == recording.source.path:
+        recording = open_one(visitor)
+        if recording.playable is None:
             report("Making a copy that the browser can play")
-            copy = recording.source.path.with_name("playable.mp4")
+            copy = visitor.files.scratch("playable", keep=2) / "playable.mp4"
             write_preview(recording.footage, copy)
             recording.playable = copy
         return {self.player: views.player(visitor)}
-
-    def scan(self, visitor: Visitor) -> Iterator[Updates]:
-        recording = _recording(visitor)
-        scan = visitor.lens().new_scan(recording.source, SENSITIVITIES)
-        earlier = recording.search.scan if recording.search else None
-        _stop(recording)
-        search = recording.search = Search(visitor.lens(), scan, Job(recording.footage.duration_seconds))
-        recording.chosen = None
-        yield self._chosen(visitor)
-        for _ in search.job.follow(scan.steps(earlier)):
-            yield {self.findings: views.findings(visitor)}
-
-    def cancel(self, visitor: Visitor, action: Action) -> Updates:
-        _stop(_recording(visitor))
-        return {self.findings: views.findings(visitor)}
 
     def turn_page(self, visitor: Visitor, action: Action) -> Updates:
         _search(visitor).page = int(action.number("value", 0))
@@ -122,13 +77,13 @@ class FindTab:
         segments, index = _search(visitor).segments, int(action.number("value", 0))
         if index >= len(segments):
             raise InputError("That segment is no longer there.")
-        _recording(visitor).chosen = segments[index]
+        open_one(visitor).chosen = segments[index]
         yield {self.findings: views.findings(visitor)}
         report("Looking closer")
         yield self._chosen(visitor)
 
     def _chosen(self, visitor: Visitor) -> Updates:
-        recording = visitor.state(FindState).recording
+        recording = recording_of(visitor)
         if not (recording and recording.chosen and recording.search and visitor.examples.can_answer):
             return {self.chosen: "", self.evidence.view: self.evidence.clear(visitor)}
         segment = recording.chosen
@@ -136,8 +91,43 @@ class FindTab:
         return {self.chosen: views.chosen(visitor, recording, segment), self.evidence.view: evidence}
 
 
+def open_upload(visitor: Visitor, action: Action) -> None:
+    """A file that cannot be read leaves the last recording in place."""
+    with visitor.files.temporary() as folder:
+        _open(visitor, visitor.files.take(action.uploads[:1], folder)[0], action)
+
+
+def open_sample(visitor: Visitor, action: Action) -> None:
+    worked = views.sample_for(visitor)
+    if not (worked and worked.recording):
+        raise InputError("The sample recording goes with the worked example’s classes, not with yours.")
+    if not visitor.examples.items:
+        warn(
+            *visitor.add(worked.items, first=lambda work: replace(work, examples=work.examples.without_placeholders()))
+        )
+    _open(visitor, worked.recording, action)
+
+
+def _open(visitor: Visitor, source: Source, action: Action) -> None:
+    report("Opening the recording")
+    open_recording(source)
+    with visitor.keeping([source]) as (kept,):
+        visitor.change(f"opening {source.name}", lambda work: replace(work, recording=kept))
+    if visitor.examples.can_answer:
+        scan(visitor, action)
+    else:
+        visitor.ask(scanned=None)
+
+
+def scan(visitor: Visitor, action: Action) -> None:
+    visitor.ask(scanned=open_one(visitor).source)
+    visitor.jobs.drop(SCANNING)
+    scanning(visitor)
+    visitor.touch()
+
+
 def mark(visitor: Visitor, action: Action) -> None:
-    recording = _recording(visitor)
+    recording = open_one(visitor)
     start, end = action.number("start", 0), min(action.number("end", 0), recording.footage.duration_seconds)
     if end - start < MIN_MARK_SECONDS:
         raise InputError(f"The end must come at least {MIN_MARK_SECONDS} s after the start, within the recording.")
@@ -145,7 +135,7 @@ def mark(visitor: Visitor, action: Action) -> None:
 
 
 def teach_chosen(visitor: Visitor, action: Action) -> None:
-    recording = _recording(visitor)
+    recording = open_one(visitor)
     if recording.chosen is None:
         raise InputError("Choose a segment first.")
     teach(visitor, recording.part(recording.chosen.trim), action.text("value"))
@@ -157,26 +147,7 @@ def export(visitor: Visitor, action: Action) -> Download:
     return Download(path)
 
 
-def _can_catch_up(visitor: Visitor, recording: Recording) -> bool:
-    """Whether the examples have changed since the last scan, and its windows can simply be judged again."""
-    if not (recording.search and visitor.examples.can_answer):
-        return False
-    lens, earlier = visitor.lens(), recording.search.scan
-    return earlier.classifier is not lens.classifier and lens.new_scan(recording.source, ()).can_reuse(earlier)
-
-
-def _stop(recording: Recording | None) -> None:
-    if recording and recording.search:
-        recording.search.job.running = False
-
-
-def _recording(visitor: Visitor) -> Recording:
-    if (recording := visitor.state(FindState).recording) is None:
-        raise InputError("There is no recording yet.")
-    return recording
-
-
 def _search(visitor: Visitor) -> Search:
-    if (search := _recording(visitor).search) is None:
+    if (search := open_one(visitor).search) is None:
         raise InputError("The recording has not been scanned yet.")
     return search

@@ -7,13 +7,15 @@ import numpy as np
 
 from ...plots.pictures import data_url, frames_at
 from ...plots.timeline import lanes, time_marks
+from ...project.example_set import key_of
 from ...temporal.segments import Segment, clock
 from ..files import url_of
 from ..panels import render
+from ..pulse import recording_url
 from ..teaching import colours, teachable
 from ..visitor import Visitor
 from ..worked import WorkedExample, worked_examples
-from .state import FindState, Recording
+from .state import SCANNING, Recording, recording_of
 
 SEGMENTS_A_PAGE = 24
 PICTURE_SIDE = 128
@@ -27,11 +29,12 @@ def sample_for(visitor: Visitor) -> WorkedExample | None:
 
 
 def player(visitor: Visitor) -> str:
-    recording = visitor.state(FindState).recording
+    recording = recording_of(visitor)
     return render(
         "find_player.html",
         recording=recording,
-        url=recording and url_of(recording.playable),
+        url=url_of(recording.playable) if recording and recording.playable else recording_url(visitor),
+        key=recording and key_of(recording.source),
         clock=clock,
         teachable=teachable(visitor),
         sample=sample_for(visitor),
@@ -40,22 +43,23 @@ def player(visitor: Visitor) -> str:
 
 
 def findings(visitor: Visitor) -> str:
-    recording = visitor.state(FindState).recording
+    recording = recording_of(visitor)
     if recording is None:
         return ""
-    search, can_answer = recording.search, visitor.examples.can_answer
-    if search is None:
-        return render("find_timeline.html", search=None, can_answer=can_answer)
+    search, job, can_answer = recording.search, visitor.jobs.get(SCANNING), visitor.examples.can_answer
+    if search is None or job is None:
+        return render("find_timeline.html", search=None, job=job, outdated=False, can_answer=can_answer)
     timeline = search.scan.timeline
-    segments = search.segments = search.scan.segments(visitor.sensitivity)
+    segments = search.segments = search.scan.segments(visitor.settings.sensitivity)
     pages = math.ceil(len(segments) / SEGMENTS_A_PAGE)
     search.page = max(0, min(search.page, pages - 1))
-    shown = [] if search.job.running else segments[search.page * SEGMENTS_A_PAGE :][:SEGMENTS_A_PAGE]
+    shown = [] if job.is_running else segments[search.page * SEGMENTS_A_PAGE :][:SEGMENTS_A_PAGE]
     return render(
         "find_timeline.html",
         search=search,
+        job=job,
         can_answer=can_answer,
-        outdated=not can_answer or search.scan.classifier is not visitor.lens().classifier,
+        outdated=job.basis[0] != visitor.basis,
         lanes=lanes(timeline, segments),
         marks=time_marks(timeline.duration_seconds),
         tiles=list(enumerate(zip(shown, _pictures(recording, shown), strict=True), search.page * SEGMENTS_A_PAGE)),

@@ -1,20 +1,24 @@
-"""The class cards: add, rename and remove classes and examples; import, save, undo and clear."""
+"""The class cards: add, rename, merge and remove classes and examples; import and save."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...errors import InputError
+from ...loading import DEFAULT_MODEL
 from ...media.names import is_none_of_these
 from ...media.source import Item
 from ...plots.style import class_colour
 from ...progress import report
-from ..example_set import ExampleSet, key_of
-from ..files import url_of
-from ..messages import counted
+from ...project.example_set import ExampleSet
+from ...project.work import Work
+from ..editor import remove_example
+from ..messages import counted, inform
 from ..page import ActionHandler, Download
 from ..panels import Action, render
+from ..teaching import rename
 from ..visitor import Visitor
 from ..worked import worked_examples
 from .state import RecogniseState
+from .welcome import without_examples
 
 COLUMNS = 6  # of a card, as in recognise.css
 FEW_CLASSES = 10
@@ -32,6 +36,7 @@ class Thumbnail:
 
 @dataclass(frozen=True)
 class Card:
+    id: str
     label: str
     colour: str
     description: str
@@ -44,12 +49,13 @@ def draw(visitor: Visitor) -> str:
     examples = visitor.examples
     cards = [
         Card(
+            examples.ids[label],
             label,
             class_colour(index),
             examples.descriptions.get(label, ""),
             is_none_of_these(label),
             len(items),
-            [_thumbnail(visitor, item) for item in _on_show(visitor, label, items)],
+            [_thumbnail(visitor, examples, item) for item in _on_show(visitor, label, items)],
         )
         for index, (label, items) in enumerate(examples.by_class().items())
     ]
@@ -59,9 +65,10 @@ def draw(visitor: Visitor) -> str:
         visitor=visitor,
         cards=cards,
         columns=COLUMNS,
-        just_added=cards[-1].label if visitor.last_change == NEW_CLASS else None,
+        are_many=len(cards) > FEW_CLASSES,
+        just_added=cards[-1].label if visitor.project.now.to_undo == NEW_CLASS else None,
         summary=f"{counted(len(examples.items), 'example')} in {filled}",
-        reads_names=visitor.choice.reads_names,
+        reads_names=visitor.settings.choice.reads_names,
         problems=visitor.state(RecogniseState).problems,
         worked=worked_examples(),
     )
@@ -70,80 +77,90 @@ def draw(visitor: Visitor) -> str:
 def _on_show(visitor: Visitor, label: str, items: list[Item]) -> list[Item]:
     """Two rows of a card, or one where there are many cards. The last places go to "more" and to adding."""
     places = COLUMNS * (1 if len(visitor.examples.classes) > FEW_CLASSES else 2) - 1
-    return items if len(items) <= places or label in visitor.state(RecogniseState).unfolded else items[1 - places :]
+    return (
+        items
+        if len(items) <= places or visitor.examples.ids.get(label) in visitor.state(RecogniseState).unfolded
+        else items[1 - places :]
+    )
 
 
-def _thumbnail(visitor: Visitor, item: Item) -> Thumbnail:
+def _thumbnail(visitor: Visitor, examples: ExampleSet, item: Item) -> Thumbnail:
     source = item.source
-    url = url_of(visitor.files.thumbnail(source))
-    return Thumbnail(key_of(item), source.name, url, bool(source.trim or source.rectangle))
+    url = visitor.files.thumbnail_url(source)
+    return Thumbnail(examples.key_of(item), source.name, url, bool(source.trim or source.rectangle))
 
 
 def add_files(visitor: Visitor, action: Action) -> None:
-    label = visitor.now_called(action.text("label"))
+    """They follow their class, if that is renamed while they are on their way or being read."""
+    class_id = action.text("class")
     with visitor.files.temporary() as folder:
-        sources = visitor.files.take(action.uploads, folder)
-        _report(visitor, visitor.add([Item(source, label) for source in sources]))
+        sources, label = visitor.files.take(action.uploads, folder), visitor.examples.label_of(class_id)
+        _report(visitor, action, visitor.add([Item(source, label) for source in sources], into=class_id))
 
 
 def import_collection(visitor: Visitor, action: Action) -> None:
-    """A saved set takes the place of the examples; any other collection joins them."""
+    """A saved set takes the place of the examples, and brings its settings; any other collection joins them."""
     uploads = action.uploads
     opening = uploads[0].name.lower().endswith(".lens")
     report("Unpacking")
     with visitor.files.temporary() as folder:
         collection = visitor.files.take_collection(uploads, folder)
+        problems, before = list(collection.problems), visitor.settings
+        settings = visitor.registry.restoring(before, collection.settings, problems.append) if opening else before
 
-        def with_classes(examples: ExampleSet) -> ExampleSet:
+        def with_classes(work: Work) -> Work:
             """A class none of whose files can be read stays, as an empty card."""
-            examples = ExampleSet(classes=()) if opening else examples.without_placeholders()
+            examples = (without_examples(work) if opening else work).examples.without_placeholders()
             for label in collection.classes:
                 examples = examples.with_class(label)
-            return examples.described(collection.descriptions)
+            chosen = work.settings if settings == before else settings.to_json()
+            return replace(work, examples=examples.described(collection.descriptions), settings=chosen)
 
-        _report(visitor, [*collection.problems, *visitor.add(collection.items, first=with_classes)])
+        what = f"opening {uploads[0].name}" if opening else ""
+        _report(visitor, action, problems + visitor.add(collection.items, first=with_classes, what=what))
+    if (now := visitor.settings) != before:
+        model = f"{now.choice.quality} quality" if now.choice.model == DEFAULT_MODEL else visitor.untaught_lens().title
+        inform(f"The set has brought back its settings: {model}, sensitivity {now.sensitivity:.2f}.")
 
 
-def _report(visitor: Visitor, problems: list[str]) -> None:
+def _report(visitor: Visitor, action: Action, problems: list[str]) -> None:
     visitor.state(RecogniseState).problems = problems
+    action.problems.extend(problems)
     visitor.touch()
 
 
 def save(visitor: Visitor, action: Action) -> Download:
-    examples = visitor.examples
-    if not examples.items:
+    if not visitor.examples.items:
         raise InputError("There are no examples to save yet.")
     report("Saving")
-    path = visitor.files.download(SAVED_NAME)
-    visitor.lens().save(path)
+    path, settings = visitor.files.download(SAVED_NAME), visitor.settings
+    visitor.untaught_lens(settings.choice).with_settings(settings).save_collection(visitor.examples.collection, path)
     return Download(path)
 
 
 def unfold(visitor: Visitor, action: Action) -> None:
-    visitor.state(RecogniseState).unfolded |= {action.text("label")} & set(visitor.examples.classes)
+    visitor.state(RecogniseState).unfolded |= {action.text("class")} & set(visitor.examples.ids.values())
     visitor.touch()
 
 
 def add_class(visitor: Visitor, action: Action) -> None:
-    visitor.change(NEW_CLASS, ExampleSet.with_class)
+    visitor.edit_examples(NEW_CLASS, ExampleSet.with_class)
 
 
 def rename_class(visitor: Visitor, action: Action) -> None:
-    visitor.rename(action.text("label"), action.text("value"))
+    rename(visitor, action.text("class"), action.text("value"))
 
 
 def describe_class(visitor: Visitor, action: Action) -> None:
-    label = action.text("label")
-    visitor.change(f"describing “{label}”", lambda examples: examples.described({label: action.text("value")}))
+    class_id, text = action.text("class"), action.text("value")
+    what = f"describing “{visitor.examples.label_of(class_id)}”"
+    visitor.edit_examples(what, lambda examples: examples.described({examples.label_of(class_id): text}))
 
 
 def remove_class(visitor: Visitor, action: Action) -> None:
-    label = action.text("label")
-    visitor.change(f"removing “{label}”", lambda examples: examples.without_class(label))
-
-
-def remove_example(visitor: Visitor, action: Action) -> None:
-    visitor.remove([visitor.examples.find(action.text("key"))])
+    class_id = action.text("class")
+    what = f"removing “{visitor.examples.label_of(class_id)}”"
+    visitor.edit_examples(what, lambda examples: examples.without_class(examples.label_of(class_id)))
 
 
 ACTIONS: dict[str, ActionHandler] = {
@@ -156,6 +173,5 @@ ACTIONS: dict[str, ActionHandler] = {
     "describe": describe_class,
     "remove-class": remove_class,
     "remove": remove_example,
-    "undo": lambda visitor, _: visitor.undo(),
-    "dismiss": lambda visitor, _: _report(visitor, []),
+    "dismiss": lambda visitor, action: _report(visitor, action, []),
 }

@@ -1,14 +1,9 @@
-"""What the first tab remembers of a visitor, besides their examples."""
+"""What the first tab shows of a visitor, besides their project."""
 
 from dataclasses import dataclass, field
-
-from ...media.source import Source
-from ..worked import WorkedExample
 
 
 @dataclass
 class RecogniseState:
-    query: Source | None = None
-    worked: WorkedExample | None = None  # whose queries are on offer
-    unfolded: set[str] = field(default_factory=set)  # large classes whose every example is on show
+    unfolded: set[str] = field(default_factory=set)  # the ids of large classes whose every example is on show
     problems: list[str] = field(default_factory=list)  # with the files that were last added; shown until dismissed

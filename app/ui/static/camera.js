@@ -10,8 +10,8 @@ async function cameraStream(complain) {
 }
 
 /**
- * A dialog that takes photos and short clips, and hands each to `receive`. Nothing is mirrored, on screen or in the
- * file, so left and right agree with uploaded clips. With a class `label` it stays open for more.
+ * A dialog that takes photos and short clips, and hands each to `receive`, which resolves to its problems. Nothing is
+ * mirrored, on screen or in the file, so left and right agree with uploaded clips. With a class `label` it stays open.
  */
 async function openCamera(label, receive, complain) {
   const COUNTDOWN_SECONDS = 2;
@@ -30,6 +30,7 @@ async function openCamera(label, receive, complain) {
         <button type="button" class="button primary" name="clip">Record ${CLIP_SECONDS} seconds</button>
         <button type="button" class="button primary" name="photo">Take a photo</button>
         <span class="spacer"></span>
+        <button type="button" class="button" name="retry" hidden>Send again</button>
         <button type="button" class="button" name="close">Close</button>
       </div>
     </dialog>`;
@@ -37,7 +38,8 @@ async function openCamera(label, receive, complain) {
   const [dialog, video, count] = ["dialog", "video", "output"].map(find);
   const shutters = holder.querySelectorAll(".primary");
   const enable = (enabled) => shutters.forEach((button) => (button.disabled = !enabled));
-  let taken = 0;
+  const [status, retry, unsent] = [find("[role=status]"), find("[name=retry]"), []];
+  let added = 0;
 
   async function countDown(seconds, className) {
     count.className = className;
@@ -65,17 +67,30 @@ async function openCamera(label, receive, complain) {
     return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92));
   }
 
+  /** What could not be sent is held, so that it can be sent again. */
+  async function deliver(named) {
+    status.textContent = "Sending…";
+    retry.hidden = true;
+    const problems = await receive(named);
+    if (problems.length) unsent.push(...named);
+    else added += named.length;
+    const hint = unsent.length ? `${unsent.length} not added.` : "Change your place or angle a little for the next one.";
+    status.textContent = [label && added ? `${added} added.` : "", hint, ...problems].join(" ").trim();
+    retry.hidden = !unsent.length;
+    if (problems.length && !dialog.open) complain(problems.join("\n"));
+    if (!label && !problems.length) dialog.close();
+  }
+
   const capture = (take) => async () => {
     enable(false);
     const file = await take();
     if (!dialog.open) return;
     const extension = file.type.match(/\/(\w+)/)[1];
-    receive([{ name: `camera-${new Date().toTimeString().slice(0, 8).replaceAll(":", "")}.${extension}`, file }]);
-    find("[role=status]").textContent = `${++taken} added. Change your place or angle a little for the next one.`;
     enable(true);
-    if (!label) dialog.close();
+    deliver([{ name: `camera-${new Date().toTimeString().slice(0, 8).replaceAll(":", "")}.${extension}`, file }]);
   };
 
+  retry.onclick = () => unsent.splice(0).forEach((one) => deliver([one]));
   find("h2").textContent = label ? `Examples of “${label}”` : "Ask with the camera";
   find("[name=clip]").onclick = capture(record);
   find("[name=photo]").onclick = capture(photograph);

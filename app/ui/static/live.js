@@ -43,6 +43,7 @@ function attachLive(root, trigger) {
   function show(status) {
     find(".live-camera").classList.toggle("running", Boolean(stream));
     find("[role=status]").textContent = status;
+    document.querySelector("#live-top").classList.toggle("stale", !stream || !answeredAt.length);
   }
 
   async function start() {
@@ -67,7 +68,12 @@ function attachLive(root, trigger) {
     if (!stream || !document.querySelector("#live-answer .verdict")) return;
     answeredAt = [...answeredAt.slice(-RATE_ANSWERS), performance.now()];
     const rate = (1000 * (answeredAt.length - 1)) / (answeredAt.at(-1) - answeredAt[0]);
-    if (rate) show(`${rate.toFixed(1)} answers a second`);
+    show(rate ? `${rate.toFixed(1)} answers a second` : "");
+  });
+  document.addEventListener("lens-lost", () => {
+    if (!stream) return;
+    stop();
+    show("Stopped: the connection was lost.");
   });
   root.addEventListener("click", ({ target }) => ({ start, stop })[target.closest("button")?.name]?.());
   new ResizeObserver(() => stream && !root.offsetWidth && stop()).observe(root); // another tab has been opened

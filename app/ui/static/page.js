@@ -1,18 +1,35 @@
 /** The browser's side of app/ui/panels.py and app/ui/page.py. */
 const Lens = (() => {
   const TOKEN_KEY = "fewshot-lens-token";
+  const PROJECT_KEY = "fewshot-lens-project";
   const UPLOADS_AT_ONCE = 4;
 
   const randomName = () =>
     Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
-  function token() {
+  /** Where storage is blocked, the visit lasts until a reload. */
+  function stored(use, otherwise) {
     try {
-      if (!localStorage.getItem(TOKEN_KEY)) localStorage.setItem(TOKEN_KEY, randomName());
-      return localStorage.getItem(TOKEN_KEY);
+      return use();
     } catch {
-      return randomName(); // storage is blocked, so the visit lasts until a reload
+      return otherwise;
     }
+  }
+
+  /** This browser's random name, and this tab's project. */
+  function token() {
+    return stored(() => {
+      if (!localStorage.getItem(TOKEN_KEY)) localStorage.setItem(TOKEN_KEY, randomName());
+      return `${localStorage.getItem(TOKEN_KEY)}:${sessionStorage.getItem(PROJECT_KEY) ?? ""}`;
+    }, randomName());
+  }
+
+  const remember = (given) => stored(() => sessionStorage.setItem(PROJECT_KEY, given.split(":").at(-1)));
+
+  function reload(project) {
+    if (!project) return;
+    remember(project);
+    location.reload();
   }
 
   function download(url) {
@@ -26,15 +43,14 @@ const Lens = (() => {
       document.head.append(Object.assign(document.createElement("script"), { src: "lens/plotly.js", onload }));
     }));
 
-  /** A line at the foot of the page, until the returned element is removed. */
+  /** A line at the foot of the page, beside the jobs, until the returned element is removed. */
   function announce(text, className = "") {
-    const line = Object.assign(document.createElement("div"), { textContent: text, role: "status" });
-    line.className = `lens-status ${className}`;
-    return document.body.appendChild(line);
+    const line = Object.assign(document.createElement("div"), { textContent: text, role: "status", className });
+    return document.querySelector(".lens-tray").appendChild(line);
   }
 
   function complain(text) {
-    const line = announce(text, "failed");
+    const line = announce(text, "trouble-once");
     setTimeout(() => line.remove(), 8000);
   }
 
@@ -64,8 +80,7 @@ const Lens = (() => {
     };
     await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, work));
     line.remove();
-    if (failed.length) complain(failed.slice(0, 3).join("\n") + (failed[3] ? `\n…and ${failed.length - 3} more` : ""));
-    return sent.filter(Boolean);
+    return { files: sent.filter(Boolean), failed };
   }
 
   /** The files of a dropped file or folder, each with its path. */
@@ -108,6 +123,10 @@ const Lens = (() => {
     }
     for (const option of root.querySelectorAll("select[data-action] option")) option.selected = option.defaultSelected;
     for (const video of root.querySelectorAll("video[muted]")) video.muted = true;
+    for (const form of root.querySelectorAll("form[data-resets]")) {
+      if (form.resetFor !== form.dataset.resets) form.reset();
+      form.resetFor = form.dataset.resets;
+    }
     for (const dialog of root.querySelectorAll("dialog[data-modal]:not([open])")) {
       dialog.showModal();
       dialog.querySelector("form")?.reset();
@@ -120,20 +139,40 @@ const Lens = (() => {
   }
 
   function attach(root, trigger, upload, watch) {
-    const send = (control, more) => trigger("submit", { ...fieldsOf(control, root), ...more });
+    const submit = (fields) => {
+      Pulse.quicken();
+      trigger("submit", fields);
+    };
+    const send = (control, more) => submit({ ...fieldsOf(control, root), ...more });
+    /** Resolves to the action's problems, once the server has done it. */
+    const submitAndWait = (fields) => {
+      const ticket = randomName();
+      submit({ ...fields, ticket });
+      return Pulse.outcomeOf(ticket);
+    };
     const on = (type, selector, handle) =>
       root.addEventListener(type, (event) => {
         const target = event.target.closest(selector);
         if (target && root.contains(target)) handle(target, event);
       });
-    const receiver = (zone) => {
-      const fields = { ...fieldsOf(zone, root), action: zone.dataset.drop }; // now, since the zone may be redrawn
-      return async (named) => {
-        const files = await sendFiles(named, upload);
-        if (files.length) trigger("submit", { ...fields, files });
-      };
+    const zoneFields = (zone) => ({ ...fieldsOf(zone, root), action: zone.dataset.drop }); // now: it may be redrawn
+    const receiver = (zone, fields = zoneFields(zone)) => async (named) => {
+      const { files, failed } = await sendFiles(named, upload);
+      if (failed.length) complain(failed.slice(0, 3).join("\n") + (failed[3] ? `\n…and ${failed.length - 3} more` : ""));
+      if (files.length) submit({ ...fields, files });
+    };
+    const cameraReceiver = (zone, fields = zoneFields(zone)) => async (named) => {
+      const { files, failed } = await sendFiles(named, upload);
+      if (failed.length) return failed;
+      return fields.label ? submitAndWait({ ...fields, files }) : (submit({ ...fields, files }), []);
     };
 
+    // The second click of a double click would act twice, or on whatever has taken the first one's place.
+    root.addEventListener("click", (event) => {
+      if (event.detail < 2 || !event.target.closest("button:not([data-repeats])")) return;
+      event.preventDefault();
+      event.stopPropagation();
+    }, true);
     on("click", "button[data-action]", (button) => {
       if (!button.dataset.confirm || confirm(button.dataset.confirm)) send(button);
     });
@@ -148,14 +187,23 @@ const Lens = (() => {
       event.preventDefault();
       if (window === top) select.showPicker?.(); // inside another site's frame that is refused, and Space opens it
     });
-    on("submit", "form", (form, event) => {
+    on("submit", "form", async (form, event) => {
       event.preventDefault();
-      if (form.dataset.action) send(form, Object.fromEntries(new FormData(form)));
-      form.closest("dialog")?.close();
+      const fields = { ...fieldsOf(form, root), ...Object.fromEntries(new FormData(form)) };
+      const [dialog, alert] = [form.closest("dialog"), form.querySelector("[role=alert]")];
+      if (!alert) {
+        if (form.dataset.action) submit(fields);
+        return dialog?.close();
+      }
+      event.submitter.disabled = true;
+      const problems = await submitAndWait(fields);
+      event.submitter.disabled = false;
+      Object.assign(alert, { textContent: problems.join(" "), hidden: !problems.length });
+      if (!problems.length) dialog.close();
     });
     on("click", "[data-pick]", (button) => {
       const zone = button.closest("[data-drop]");
-      if (button.dataset.pick === "camera") openCamera(zone.dataset.label, receiver(zone), complain);
+      if (button.dataset.pick === "camera") openCamera(zone.dataset.label, cameraReceiver(zone), complain);
       else chooseFiles(button.dataset.pick, receiver(zone));
     });
     for (const type of ["pointerover", "focusin"]) on(type, "video[tabindex]", (video) => (video.controls = true));
@@ -174,8 +222,15 @@ const Lens = (() => {
   for (const type of ["dragover", "drop"]) {
     addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
   }
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target.closest?.("input:not([type=range], [type=radio], [type=checkbox]), textarea, dialog");
+    const key = (event.ctrlKey || event.metaKey) && !isTyping && event.key.toLowerCase();
+    if (key !== "z" && key !== "y") return;
+    event.preventDefault();
+    document.querySelector(`#project [data-action=${key === "y" || event.shiftKey ? "redo" : "undo"}]`)?.click();
+  });
   setTimeout(loadPlotly, 2000);
 
-  return { attach, download, token, restart: () => location.reload() };
+  return { attach, download, token, remember, reload };
 })();
 window.Lens = Lens;

@@ -1,0 +1,1 @@
+"""What a person has given and decided, its history, and its folder on disk."""

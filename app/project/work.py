@@ -1,0 +1,113 @@
+"""A project's contents as values, and as the JSON that its database holds."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..media.names import class_key
+from ..media.source import Item, Source
+from .example_set import ExampleSet
+from .files import FILE_NAME
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that Undo covers. Each change makes a new one."""
+
+    examples: ExampleSet = field(default_factory=ExampleSet)
+    settings: Mapping[str, Any] = field(default_factory=dict)  # those that were chosen, as a saved set has them
+    tests: tuple[Item, ...] = ()
+    to_sort: tuple[Source, ...] = ()
+    recording: Source | None = None
+
+    def renamed(self, label: str, name: str) -> "Work":
+        """A class's test items follow it."""
+        examples = self.examples.renamed(label, name)
+        new = examples.named(name)
+        tests = (replace(test, label=new) if class_key(test.label) == class_key(label) else test for test in self.tests)
+        return replace(self, examples=examples, tests=tuple(tests))
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What was last asked about. It is kept too, but asking changes nothing, so Undo passes over it."""
+
+    query: Source | None = None
+    worked: str | None = None  # the title of the worked example whose queries are on offer
+    tried: str | None = None  # the title of the one that `query` is
+    stressed: Source | None = None  # uploaded to the stress panel
+    scanned: Source | None = None  # the recording, once a scan of it has been asked for
+
+
+def sources_in(part: object) -> Iterator[Source]:
+    match part:
+        case Source():
+            yield part
+        case Item(source=source):
+            yield source
+        case ExampleSet(items=members) | (tuple() as members):
+            for member in members:
+                yield from sources_in(member)
+        case Asked():
+            yield from sources_in(tuple(vars(part).values()))
+
+
+class Form(NamedTuple):
+    """How one field of Work, or Asked, is stored. `read` is also given the folder of the project's files."""
+
+    write: Callable[[Any], Any]
+    read: Callable[[Any, Path], Any]
+
+
+def _source_json(source: Source | None) -> dict[str, Any] | None:
+    if source is None:
+        return None
+    return {"file": source.path.name, "name": source.name, "trim": source.trim, "rectangle": source.rectangle}
+
+
+def _source(data: Any, files: Path) -> Any:
+    if data is None:
+        return None
+    if not FILE_NAME.fullmatch(data["file"]):
+        raise ValueError("a project reaches only its own files")
+    trim, rectangle = (data[key] and tuple(data[key]) for key in ("trim", "rectangle"))
+    return Source(files / data["file"], data["name"], trim, rectangle)
+
+
+def _items_json(items: tuple[Item, ...]) -> list[dict[str, Any]]:
+    return [{**(_source_json(item.source) or {}), "class": item.label, "group": item.group} for item in items]
+
+
+def _items(data: Any, files: Path) -> tuple[Item, ...]:
+    return tuple(Item(_source(row, files), row["class"], row["group"]) for row in data)
+
+
+def _examples_json(examples: ExampleSet) -> dict[str, Any]:
+    classes = [{"name": c, "id": own, "description": examples.descriptions.get(c)} for c, own in examples.ids.items()]
+    return {"classes": classes, "examples": _items_json(examples.items)}
+
+
+def _examples(data: Any, files: Path) -> ExampleSet:
+    texts = {row["name"]: row["description"] for row in data["classes"] if row["description"]}
+    return ExampleSet({row["name"]: row["id"] for row in data["classes"]}, _items(data["examples"], files), texts)
+
+
+def _asked_json(asked: Asked) -> dict[str, Any]:
+    return {name: _source_json(value) if isinstance(value, Source) else value for name, value in vars(asked).items()}
+
+
+def _asked(data: Any, files: Path) -> Asked:
+    return Asked(**{name: _source(value, files) if isinstance(value, dict) else value for name, value in data.items()})
+
+
+FORMS = {
+    "examples": Form(_examples_json, _examples),
+    "settings": Form(dict, lambda data, _: dict(data)),
+    "tests": Form(_items_json, _items),
+    "to_sort": Form(
+        lambda part: list(map(_source_json, part)), lambda data, files: tuple(_source(s, files) for s in data)
+    ),
+    "recording": Form(_source_json, _source),
+    "asked": Form(_asked_json, _asked),
+}
