@@ -187,7 +187,8 @@ def _results(visitor: Visitor, action: Action, handler: ActionHandler) -> Iterat
             inform("Stopped.")
         except (InputError, OSError) as error:
             action.problems.append(explained(error))
-            warn(explained(error))
+            if "ticket" not in action.fields:  # its control shows the problem itself
+                warn(explained(error))
         except Exception as error:
             action.problems.append(UNEXPECTED)
             if not isinstance(error, gr.Error):  # Gradio shows those itself, and logs the rest in silence

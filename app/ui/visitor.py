@@ -91,6 +91,7 @@ class Visitor:
         """Yields now and then until the job ends, so that its progress can be drawn."""
         revision, drawn_at = self.revision, time.monotonic()
         while not job.wait(GLANCE_SECONDS):
+            report("")  # the job has a bar of its own
             if self.revision != revision:
                 raise Outdated
             if time.monotonic() - drawn_at > REDRAW_SECONDS:

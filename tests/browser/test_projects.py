@@ -107,9 +107,10 @@ def test_a_click_straight_after_typing_a_name_works(page):
     page.keyboard.press("Escape")
     card(page, "white oak").locator("[data-action=rename]").fill("gone")
     page.locator("[data-action=remove-class]").first.dblclick()
-    expect(page.locator(".class-card [data-action=rename]")).to_have_value("Class 2")
+    expect(page.locator(".thumb")).to_have_count(0)
+    expect(card(page, "Class 2")).to_be_visible()
     undo(page)
-    expect(toast(page)).to_contain_text("Undid removing")
+    expect(page.locator(".thumb")).to_have_count(1)
 
 
 def test_a_photo_that_could_not_be_sent_can_be_sent_again(page, camera):
