@@ -91,8 +91,10 @@ def _milliseconds(page: Image.Image) -> float:
 
 
 def _stack_levels(image: Image.Image, count: int) -> Levels:
-    levels = []
-    for index in np.unique(np.linspace(0, count - 1, LEVEL_PAGES).round()):
-        image.seek(int(index))
-        levels.append(deep_levels(image))
+    pages = ImageSequence.Iterator(image)
+    return shared_levels(pages[int(index)] for index in np.unique(np.linspace(0, count - 1, LEVEL_PAGES).round()))
+
+
+def shared_levels(pictures: Iterable[Image.Image]) -> Levels:
+    levels = list(map(deep_levels, pictures))
     return min(black for black, _ in levels), max(white for _, white in levels)

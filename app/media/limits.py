@@ -15,9 +15,11 @@ MAX_DURATION_SECONDS = 6 * 3600
 MAX_FRAMES = 1_500_000
 MAX_ANIMATION_PIXELS = 2_000_000_000  # over all frames of a WebP or AVIF, which must be decoded to be timed
 MAX_PAGES = 10_000  # of a TIFF stack
+MAX_FRAME_BYTES = 500_000_000  # one picture in a folder of frames
 
 DECODING_BYTES = 1_500_000_000  # for all the files that are being decoded at once; the rest wait
 
+MAX_FOLDER_ENTRIES = 1_000_000  # more than a zip's, since a data set may keep each frame as a file
 MAX_ZIP_ENTRIES = 250_000
 MAX_ZIP_LISTING_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 32 * GIGABYTE

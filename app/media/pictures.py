@@ -46,10 +46,14 @@ EXIF_TURNS = {
 def open_image(source: Source) -> Iterator[Image.Image | None]:
     """The file with only its header read, or None if it is not an image."""
     with reading(source.name, "the image is damaged or cut short"), source.path.open("rb") as file:
-        image = _identified(file)
-        if image:
-            check_picture(source.name, *image.size, MAX_JPEG_PIXELS if image.format in JPEGS else MAX_IMAGE_PIXELS)
-        yield image
+        yield image_in(file, source.name)
+
+
+def image_in(file: BinaryIO, name: str) -> Image.Image | None:
+    image = _identified(file)
+    if image:
+        check_picture(name, *image.size, MAX_JPEG_PIXELS if image.format in JPEGS else MAX_IMAGE_PIXELS)
+    return image
 
 
 def _identified(file: BinaryIO) -> Image.Image | None:
@@ -91,10 +95,12 @@ def deep_levels(image: Image.Image) -> Levels:
     return levels_of(np.concatenate([extremes(np.asarray(band)) for band in _bands(load(image), 1)]))
 
 
-def render(image: Image.Image, source: Source, short_side: int, levels: Levels | None = None) -> np.ndarray:
+def render(
+    image: Image.Image, source: Source, short_side: int, levels: Levels | None = None, encoded: bytes = b""
+) -> np.ndarray:
     """What `Frame.rgb` gives for the current picture. `levels` holds a stack's pages to one brightness scale.
 
-    A still may be closed afterwards.
+    `encoded` is the picture's file, where that is not the source's. A still may be closed afterwards.
     """
     is_deep_colour = _is_deep_colour(image)
     with DECODING.claim(decoding_bytes(image) if image.format else 0):  # one without a format is in memory already
@@ -108,13 +114,18 @@ def render(image: Image.Image, source: Source, short_side: int, levels: Levels |
         mode, profile = _mode_in_8_bits(image), image.info.get("icc_profile")
         if image.format and not getattr(image, "is_animated", False):
             image.close()  # its pixels must go before the claim does
-        if lost_low_bits and (deep := _with_low_bits(source, factor)) is not None:
+        if lost_low_bits and (deep := _with_low_bits(encoded or source.path.read_bytes(), factor)) is not None:
             stored = deep
         upright = turn.apply(stored)
         pixels = Crop.of((upright.shape[1], upright.shape[0]), source.rectangle).cut(upright)
         if mode == "RGBA":
             pixels, mode = on_white(pixels), "RGB"
         return _in_srgb(resized(pixels, target.size), mode, profile)
+
+
+def upright_size(image: Image.Image) -> Size:
+    with DECODING.claim(decoding_bytes(image)):
+        return _exif_turn(image if image.format in JPEGS else load(image)).size(image.size)
 
 
 def _exif_turn(image: Image.Image) -> Turn:
@@ -165,9 +176,9 @@ def _is_dim(image: Image.Image) -> bool:
     return not any(green[64:])
 
 
-def _with_low_bits(source: Source, factor: int) -> np.ndarray | None:
+def _with_low_bits(encoded: bytes, factor: int) -> np.ndarray | None:
     flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-    deep = cv2.imdecode(np.fromfile(source.path, np.uint8), flags)
+    deep = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
     if deep is None or deep.dtype != np.uint16:
         return None
     levels, spans = levels_of(deep), _spans((deep.shape[1], deep.shape[0]), factor)

@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..errors import InputError
+from .archives import is_archive
 from .failures import reading
 from .footage import Footage, Frame
+from .frames import FramesFootage, is_packed_frames
+from .geometry import Size
 from .images import PagedFootage, StillFootage, is_stack
-from .limits import MAX_DURATION_SECONDS, check_file, check_limit
-from .pictures import open_image
+from .limits import MAX_DURATION_SECONDS, MAX_VIDEO_PIXELS, check_file, check_limit
+from .pictures import open_image, upright_size
+from .preview import thumbnail
 from .source import Source, Trim
 from .video import VideoFootage
 
@@ -31,7 +35,20 @@ def open_footage(source: Source) -> Footage:
     return footage
 
 
+def picture_size(source: Source) -> Size:
+    """The upright width and height, in pixels."""
+    with open_image(source) as image:
+        if image:
+            return upright_size(image)
+    height, width, _ = thumbnail(open_footage(source), MAX_VIDEO_PIXELS).shape
+    return width, height
+
+
 def _open_by_content(source: Source) -> Footage:
+    if is_packed_frames(source.path, source.name):
+        return FramesFootage(source)
+    if is_archive(source.path):  # FFmpeg would find the pictures in one that is not compressed
+        raise InputError(f"{source.name}: this is a zip, a tar or a saved set, not one clip or image")
     with open_image(source) as image:
         if image is None:
             return VideoFootage(source)
