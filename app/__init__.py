@@ -10,6 +10,8 @@ _MODULES = {
     "Lens": "lens",
     "Answer": "recognition.answer",
     "Clip": "collections.given",
+    "open_collection": "collections.given",
+    "open_files": "collections.given",
     "Evaluation": "analysis.episodes",
     "Explanation": "plots.explanation",
     "InputError": "errors",
@@ -28,12 +30,14 @@ __all__ = [
     "Lens",
     "Report",
     "Segment",
+    "open_collection",
+    "open_files",
     "show_progress",
 ]
 
 if TYPE_CHECKING:
     from .analysis.episodes import Evaluation
-    from .collections.given import Clip
+    from .collections.given import Clip, open_collection, open_files
     from .errors import InputError, InputWarning
     from .lens import Lens
     from .plots.explanation import Explanation

@@ -44,6 +44,7 @@ class _Taught:
 
     classifier: Classifier
     descriptions: Mapping[str, str] = field(default_factory=dict)
+    given: Collection | None = None  # as it was read, with any splits that it holds out
 
 
 class Lens:
@@ -80,11 +81,11 @@ class Lens:
         collection, learned = self._read(examples, on_problem)
         if unknown := set(descriptions or ()) - set(collection.classes):
             raise InputError(f"there is no class “{min(unknown)}” to describe")
-        self._learn(learned, {**collection.descriptions, **(descriptions or {})})
+        self._learn(learned, {**collection.descriptions, **(descriptions or {})}, collection)
         return self
 
     @classmethod
-    def load(cls, file: File, *, on_problem: OnProblem | None = None, **options: Any) -> Self:
+    def load(cls, file: File | Collection, *, on_problem: OnProblem | None = None, **options: Any) -> Self:
         """Open a saved set, with its saved settings where `options`, which are those of `Lens()`, give no others."""
         collection = collection_of(file)
         lens = cls.using(Settings().restoring(collection.settings, on_problem or _warn, **options))
@@ -97,6 +98,11 @@ class Lens:
     @property
     def classes(self) -> list[str]:
         return list(self._taught.classifier.classes) if self._taught else []
+
+    @property
+    def reading(self) -> str:
+        """How the examples were read, such as "3 classes, 18 clips, from train/labels.csv"."""
+        return (self._fitted().given or self.collection).reading
 
     # Asking
 
@@ -169,10 +175,15 @@ class Lens:
         sweep_items: int | None = None,
         on_problem: OnProblem | None = None,
     ) -> "Report":
-        """Where the examples fail: on a labelled `test` collection, or each left out. For all `sweeps`, give None."""
+        """Where the examples fail: on a labelled `test` collection, on their own test split, or each left out.
+
+        For all `sweeps`, give None.
+        """
         from .plots.report import Report
 
-        study = self.study(None if test is None else self._read(test, on_problem)[1])
+        given = self._fitted().given
+        judged = (given and given.test) if test is None else collection_of(test).for_testing
+        study = self.study(self._read(judged, on_problem or _usual_for(test))[1] if judged else None)
         return Report.of(study, self.title, sweeps, sweep_items)
 
     def replay(self, episodes: Sequence[tuple[Sequence[Item], Sequence[Source]]]) -> Iterator[list[Answer]]:
@@ -281,11 +292,13 @@ class Lens:
             raise InputError("there are no examples yet: add at least one to a class")
         return self._taught
 
-    def _learn(self, examples: Sequence[Example], descriptions: Mapping[str, str]) -> None:
-        self._taught = _Taught(self.recogniser.fit(examples, descriptions), dict(descriptions))
+    def _learn(
+        self, examples: Sequence[Example], descriptions: Mapping[str, str], given: Collection | None = None
+    ) -> None:
+        self._taught = _Taught(self.recogniser.fit(examples, descriptions), dict(descriptions), given)
 
     def _read(self, given: Examples, on_problem: OnProblem | None) -> tuple[Collection, list[Example]]:
-        collection, on_problem = collection_of(given), on_problem or (refuse if isinstance(given, Mapping) else _warn)
+        collection, on_problem = collection_of(given), on_problem or _usual_for(given)
         for problem in collection.problems:
             on_problem(problem)
         return collection, self.recogniser.examples(collection.items, on_problem)
@@ -296,6 +309,10 @@ class Lens:
     def _patient_answerer(self) -> Answerer:
         """For work that asks about the same files under many sets of examples."""
         return Answerer(self.recogniser.describer, remember=None)
+
+
+def _usual_for(given: Examples | None) -> OnProblem:
+    return refuse if isinstance(given, Mapping) else _warn
 
 
 def _warn(problem: str) -> None:

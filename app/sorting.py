@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 from .collections.tables import write_csv
 from .media.atomic import atomic_write
+from .media.frames import is_packed_frames, unpacked_frames
 from .media.names import NONE_OF_THESE, safe_filename
 from .recognition.answer import Answer
 
@@ -64,6 +65,9 @@ def _claim(names: Iterator[str], taken: set[str]) -> str:
 def copy_into(folder: Path, layout: SortedFolders, answer: Answer) -> None:
     """No file is replaced, and one that an earlier run has copied is not copied again."""
     original = answer.source.path
+    if is_packed_frames(original, answer.source.name):
+        _copy_frames(folder, layout, answer)
+        return
 
     def is_free(place: str) -> bool:
         return not (folder / place).exists() or filecmp.cmp(original, folder / place, shallow=False)
@@ -74,8 +78,26 @@ def copy_into(folder: Path, layout: SortedFolders, answer: Answer) -> None:
             shutil.copyfileobj(source, copy)
 
 
+def _copy_frames(folder: Path, layout: SortedFolders, answer: Answer) -> None:
+    """As the folder of pictures that it was."""
+
+    def is_free(place: str) -> bool:
+        copies = ((folder / place / name, data) for name, data in unpacked_frames(answer.source))
+        return not (folder / place).exists() or all(c.is_file() and c.read_bytes() == data for c, data in copies)
+
+    if not (target := folder / _first(layout.places(answer), is_free)).exists():
+        for name, data in unpacked_frames(answer.source):
+            with atomic_write(target / name) as copy:
+                copy.write(data)
+
+
 def write_zip(path: Path, layout: SortedFolders, answers: Iterable[Answer]) -> None:
     taken: set[str] = set()
     with atomic_write(path) as file, ZipFile(file, "w", strict_timestamps=False) as archive:
         for answer in answers:
-            archive.write(answer.source.path, _claim(layout.places(answer), taken))
+            source, place = answer.source, _claim(layout.places(answer), taken)
+            if is_packed_frames(source.path, source.name):
+                for name, data in unpacked_frames(source):
+                    archive.writestr(f"{place}/{name}", data)
+            else:
+                archive.write(source.path, place)

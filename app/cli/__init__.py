@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -57,6 +58,9 @@ def _interruptible() -> Iterator[None]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Bad input exits with status 2 and one line on stderr."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console may have no letters for a name
+            stream.reconfigure(errors="backslashreplace")
     try:
         args = parse(list(sys.argv[1:] if argv is None else argv))
         process_folder()  # this clears up after any run that was killed

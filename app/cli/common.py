@@ -12,9 +12,9 @@ from tqdm import tqdm
 from ..lens import Lens
 from ..loading import BUILT_IN, QUALITIES, ModelChoice
 from ..media.scratch import Scratch
+from .reading import given_collection
 
 SETTINGS = ("model", "quality", "backbone", "device", "sensitivity")
-COLLECTION_HELP = "a folder or zip of class folders, a table of file and label, or a .lens file"
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def options_of(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def taught_lens(args: argparse.Namespace, examples: Path) -> Lens:
-    return Lens.load(examples, on_problem=warn, **options_of(args))
+    return Lens.load(given_collection(args, examples), on_problem=warn, **options_of(args))
 
 
 def warn(message: str) -> None:

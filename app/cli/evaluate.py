@@ -7,7 +7,8 @@ from pathlib import Path
 from ..analysis.episodes import USUAL_WAY
 from ..lens import Lens
 from ..media.names import listed
-from .common import COLLECTION_HELP, add_model_options, options_of, warn
+from .common import add_model_options, options_of, warn
+from .reading import COLLECTION_HELP, add_reading_options, given_collection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episodes", type=int, default=600, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_reading_options(parser)
     add_model_options(parser)
 
 
@@ -26,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
         Lens(**options_of(args)),
         {name: getattr(args, name) for name in ("way", "shot", "queries", "episodes", "seed")},
     )
-    result = lens.evaluate(args.collection, **plan, on_problem=warn)
+    result = lens.evaluate(given_collection(args, args.collection), **plan, on_problem=warn)
     if result.left_out:
         warn(f"{listed(result.left_out)}: left out, for want of {args.shot} examples and a query from another group")
     if args.json:

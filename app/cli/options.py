@@ -7,10 +7,11 @@ from pathlib import Path
 from ..errors import InputError
 from ..loading import Settings
 from ..media.outputs import OutputKind, check_output, check_writable
+from .reading import COLLECTION_HELP
 
 
 def add_answer_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--support", required=True, type=Path, help="the examples: a folder, zip, table or .lens file")
+    parser.add_argument("--support", required=True, type=Path, help=f"the examples: {COLLECTION_HELP}")
     parser.add_argument("--json", action="store_true", help="print one JSON list instead of a table")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table as CSV")
     parser.add_argument(

@@ -18,12 +18,15 @@ from ..progress import tracked
 from ..sorting import SortedFolders, copy_into, write_table, write_zip
 from .common import add_model_options, taught_lens
 from .options import add_answer_options, check_outputs
+from .reading import add_reading_options, announce_frames, reading_options
 
 MAX_LABEL_COLUMN = 32
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("queries", nargs="+", type=Path, metavar="QUERY", help="a file, or a folder or zip of files")
+    parser.add_argument(
+        "queries", nargs="+", type=Path, metavar="QUERY", help="a file, or a folder, zip or tar of files"
+    )
     add_answer_options(parser)
     parser.add_argument(
         "--sort-into",
@@ -32,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="copy the files into a folder for each class, here or in a new .zip; no file is moved or replaced",
     )
     parser.add_argument("--explain", type=Path, metavar="DIR", help="write each query's maps and plots here")
+    add_reading_options(parser)
     add_model_options(parser)
 
 
@@ -43,7 +47,8 @@ def run(args: argparse.Namespace) -> None:
         tqdm.write(f"error: {line}", file=sys.stderr)
 
     _check_outputs(args)
-    sources = list(sources_of(args.queries, "query", on_problem))
+    sources = list(sources_of(args.queries, "query", on_problem, reading_options(args)))
+    announce_frames(sources, args)
     if sources:
         lens = taught_lens(args, args.support)
         answers = _filed(

@@ -5,22 +5,25 @@ import json
 import sys
 from pathlib import Path
 
+from ..collections.given import source_of
 from ..lens import open_recording
 from ..media.outputs import SEGMENTS
-from ..media.source import Source
 from ..temporal.segments import Segment, clock, write_segments
 from .common import add_model_options, taught_lens
 from .options import add_answer_options, check_outputs
+from .reading import add_reading_options, announce_frames, reading_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", type=Path, help="a video of any length")
+    parser.add_argument("recording", type=Path, help="a video of any length, or a folder of its frames")
     add_answer_options(parser)
+    add_reading_options(parser)
     add_model_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    recording = Source(args.recording, str(args.recording))
+    recording = source_of(args.recording, "recording", reading_options(args))
+    announce_frames([recording], args)
     open_recording(recording)  # refused before the examples are read
     check_outputs({SEGMENTS: args.csv}, [args.support, args.recording])
     segments = taught_lens(args, args.support).scan(recording)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from ..bounds import HOSTED, LOCAL
-from ..collections.given import collection_of
 from ..errors import InputError
 from ..lens import Lens
 from ..loading import Settings
@@ -24,6 +23,7 @@ from ..ui.server import running, warm_up
 from ..ui.store import Keeping
 from ..ui.zero_gpu import is_zero_gpu, lender
 from .common import add_model_options, options_of, warn
+from .reading import add_reading_options, given_collection
 
 LOGINS_VARIABLE = "FEWSHOT_LENS_AUTH"
 
@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the project to open or create; with --auth, where each login's are kept",
     )
+    add_reading_options(parser)
     add_model_options(parser)
 
 
@@ -60,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"the port must be from 1 to 65535, not {args.port}")
     hosted = args.hosted or is_hosted(args.host)
     lend_gpu = lender() if is_zero_gpu() else None
-    collection = collection_of(args.support) if args.support else None
+    collection = given_collection(args, args.support) if args.support else None
     usual = usual_settings(args, collection.settings if collection else {})
     registry = ModelRegistry(usual, hosted=hosted, on_device=lend_gpu)
     if lend_gpu:  # its calls run in a forked process, in which whatever is loaded would be lost

@@ -24,8 +24,9 @@ from ..papers.training.options import MantaOptions, MotionOptions, SamlOptions
 from ..papers.training.progress import Progress
 from ..papers.training.recipe import RECIPES, Recipe
 from ..papers.training.run import TrainingPlan, check_folder, is_finished, train
-from ..papers.training.splits import random_split, read_split
+from ..papers.training.splits import random_split, read_split, stated_split
 from .common import scratch_folder, warn
+from .reading import add_reading_options, announced, reading_options
 
 OPTIONS = {"manta": MantaOptions(), "saml": SamlOptions(), "motion": MotionOptions()}
 
@@ -47,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         command.add_argument("--trained-on", help="the data in a few words, for the card (default: the collections)")
         command.add_argument("--notes", default="", help="text for the model card, such as the data's credits")
         command.add_argument("--license", help="the model card's licence, as the Hub names it")
+        add_reading_options(command)
         for title, defaults in (("the model", options), ("the schedule", RECIPES[kind])):
             group = command.add_argument_group(title)
             for field in fields(defaults):  # type: ignore[arg-type]
@@ -118,14 +120,25 @@ def _about(args: argparse.Namespace, options: Any, recipe: Recipe) -> About:
 def read_data(args: argparse.Namespace, accelerator: Accelerator, scratch: Path) -> Data:
     report = accelerator.on_main_process(warn)
     items: list[Item] = []
+    stated: dict[str, list[str]] = {"val": [], "test": []}
     for number, path in enumerate(args.collections):
-        collection = read_collection(path, scratch)
-        for problem in collection.problems:
-            report(problem)
-        # Two collections may use one name for different groups.
-        items += [replace(item, group=item.group and f"{number} {item.group}") for item in collection.items]
+        collection = read_collection(path, scratch, options=reading_options(args))
+        accelerator.on_main_process(announced)(collection, path)
+        held_out = collection.disjoint_splits
+        for name, part in held_out.items():
+            stated[name] += part.classes
+        for part in (collection, *held_out.values()):
+            for problem in part.problems:
+                report(problem)
+            # Two collections may use one name for different groups.
+            items += [replace(item, group=item.group and f"{number} {item.group}") for item in part.items]
     labels = [item.label for item in items]
-    classes = read_split(args.split, labels) if args.split else random_split(labels, args.seed, args.held_out)
+    if args.split:
+        classes = read_split(args.split, labels)
+    elif any(stated.values()) and not args.held_out:
+        classes = stated_split(labels, args.seed, stated["val"], stated["test"])
+    else:
+        classes = random_split(labels, args.seed, args.held_out)
     cache = input_cache(round(args.cache_gb * 1e9))
     return Data(items, classes, cache, accelerator, report)
 

@@ -3,11 +3,13 @@
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from ..media.limits import MAX_ZIP_ENTRIES, check_limit
-from ..media.names import INVISIBLE
+from ..media.limits import MAX_FOLDER_ENTRIES, check_limit
+from ..media.names import INVISIBLE, natural_order
+from ..media.source import Source
 
 Entry = tuple[str, Path]  # a relative name, which ends in "/" for a folder, and where its bytes are
 
@@ -16,12 +18,24 @@ JUNK = re.compile(
     r"|system volume information|.*:zone\.identifier",
     re.IGNORECASE | re.DOTALL,
 )
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".list", ".lst", ".jsonl", ".ndjson", ".json")
+UNREAD_TABLE_SUFFIXES = (".xls", ".xlsx", ".ods", ".numbers", ".parquet", ".mat")
 DOCUMENT_SUFFIXES = (
     *TABLE_SUFFIXES,
-    *(".md", ".rst", ".pdf", ".html", ".rtf", ".doc", ".docx", ".xls", ".xlsx", ".ods", ".json", ".xml", ".yaml"),
-    *(".yml", ".log", ".py", ".ipynb", ".xmp", ".aae", ".srt", ".vtt", ".url", ".lnk", ".lens"),
+    *UNREAD_TABLE_SUFFIXES,
+    *(".md", ".rst", ".pdf", ".html", ".rtf", ".doc", ".docx", ".xml", ".yaml", ".yml", ".log", ".py", ".ipynb"),
+    *(".xmp", ".aae", ".srt", ".vtt", ".url", ".lnk", ".lens"),
 )
+# Content decides how a file is read. These are for counting, and for finding numbered pictures without opening all.
+PICTURE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp", ".jp2"),
+    *(".ppm", ".pgm", ".pbm", ".pnm", ".tga"),
+)
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".webm", ".mkv", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".vob"),
+    *(".wmv", ".flv", ".ogv", ".mxf", ".dv"),
+)
+SUFFIX = re.compile(r"\.(?![0-9]+$)[A-Za-z0-9]{1,7}$")  # the 1 of `Lime.1` is not one
 NOTES = ("readme", "read me", "license", "licence", "copying", "credits", "citation")
 
 
@@ -34,14 +48,45 @@ def shown_name(name: str) -> str:
     return INVISIBLE.sub("\ufffd", "/".join(parts_of(name)))
 
 
+def folder_of(name: str) -> str:
+    """With its closing slash, or empty at the top."""
+    return name[: name.rfind("/") + 1]
+
+
+def base_of(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def without_suffix(name: str) -> str:
+    return SUFFIX.sub("", name)
+
+
+def ancestors(name: str) -> list[str]:
+    """The folders that hold it, outermost first, each with its closing slash."""
+    return [name[: slash.end()] for slash in re.finditer("/", name)]
+
+
+def subfolders(names: Iterable[str]) -> dict[str, list[str]]:
+    """The names of the folders in each folder, of those that hold any of these files."""
+    inside = defaultdict(list)
+    for folder in sorted({above for holder in set(map(folder_of, names)) for above in ancestors(holder)}):
+        inside[folder_of(folder[:-1])].append(base_of(folder[:-1]))
+    return dict(inside)
+
+
+def sorted_files(entries: Iterable[Entry]) -> list[Source]:
+    files = (Source(path, name) for name, path in entries if not name.endswith("/"))
+    return sorted(files, key=lambda source: natural_order(source.name))
+
+
 def is_junk(part: str) -> bool:
     """Whether a file or folder was left by a system rather than put there by a person."""
     return part != ".." and bool(JUNK.fullmatch(part))
 
 
 def is_note(name: str) -> bool:
-    path = PurePosixPath(name.lower())
-    return path.stem in NOTES and path.suffix in ("", *DOCUMENT_SUFFIXES)
+    base = base_of(name).lower()
+    return base in NOTES or (base.endswith(DOCUMENT_SUFFIXES) and without_suffix(base) in NOTES)
 
 
 def is_document(name: str) -> bool:
@@ -59,7 +104,7 @@ def without_junk(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield shown_name("/".join(parts[:kept])) + "/" * is_folder, path
 
 
-def walk(folder: Path, name: str, *, follow_links: bool) -> tuple[list[Entry], list[str]]:
+def walk(folder: Path, name: str, *, follow_links: bool, deep: bool = True) -> tuple[list[Entry], list[str]]:
     """Everything under a folder, and a line for each part that could not be entered."""
     entries: list[Entry] = []
     problems = []
@@ -76,12 +121,12 @@ def walk(folder: Path, name: str, *, follow_links: bool) -> tuple[list[Entry], l
             relative, path = prefix + child.name, Path(child.path)
             if child.is_symlink() and not follow_links:
                 problems.append(f"{shown_name(relative)}: left out, because it is a link")
-            elif not path.is_dir():
+            elif not (path.is_dir() if child.is_symlink() else child.is_dir()):
                 entries.append((relative, path))
             elif (real := path.resolve()) in above:
                 problems.append(f"{shown_name(relative)}: left out, because it links back to a folder above it")
             else:
                 entries.append((f"{relative}/", path))
-                pending.append((path, f"{relative}/", above | {real}))
-        check_limit(name, len(entries), MAX_ZIP_ENTRIES, "files and folders")
+                pending += [(path, f"{relative}/", above | {real})] * deep
+        check_limit(name, len(entries), MAX_FOLDER_ENTRIES, "files and folders")
     return entries, sorted(problems)

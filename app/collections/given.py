@@ -15,11 +15,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..errors import InputError, OnProblem, refuse
+from ..media.archives import is_archive
 from ..media.failures import reading
 from ..media.names import check_distinct, clean_class_name
 from ..media.scratch import Scratch
 from ..media.source import Item, Source
 from .labelled import Collection
+from .options import USUAL, ReadingOptions, check_fps
 from .reading import list_queries, read_collection
 
 WANTED = "a path, a file opened as binary, a PIL image, an RGB uint8 array of (height, width, 3), or Clip(frames, fps)"
@@ -40,7 +42,17 @@ Inputs: TypeAlias = Input | Iterable[Input]
 Examples: TypeAlias = File | Mapping[str, Inputs] | Collection
 
 
-def collection_of(given: Examples) -> Collection:
+def open_collection(path: File, **options: Any) -> Collection:
+    """Read a collection, to see its `reading` before it is learned, or to settle that with `options`."""
+    return collection_of(path, ReadingOptions(**options))
+
+
+def open_files(path: File, *, on_problem: OnProblem = refuse, **options: Any) -> list[Source]:
+    """The clips and images of a folder or an archive, where `options` say what its numbered pictures are."""
+    return list(sources_of(path, "file", on_problem, ReadingOptions(**options)))
+
+
+def collection_of(given: Examples, options: ReadingOptions = USUAL) -> Collection:
     """A mapping of classes to their inputs, or any collection on disk."""
     if isinstance(given, Collection):
         return given
@@ -49,10 +61,10 @@ def collection_of(given: Examples) -> Collection:
     if not (isinstance(given, str | os.PathLike) or hasattr(given, "read")):
         wanted = "a dict of class names to their files, or a folder, an archive, a table or a saved set"
         raise InputError(f"the examples must be {wanted}, not {type(given).__name__}")
-    file = source_of(given, "the collection")
+    file = _on_disk(given, "the collection")
     scratch = Scratch(Path(file.name))
-    collection = read_collection(file.path, scratch.folder, name=file.name)
-    return replace(collection, items=[replace(item, source=_owned(item.source, scratch)) for item in collection.items])
+    collection = read_collection(file.path, scratch.folder, name=file.name, options=options)
+    return collection.with_sources(lambda source: _owned(source, scratch))
 
 
 def _from_mapping(classes: Mapping[str, Inputs]) -> Collection:
@@ -69,19 +81,16 @@ def _from_mapping(classes: Mapping[str, Inputs]) -> Collection:
     return collection
 
 
-def sources_of(given: Inputs, called: str, on_problem: OnProblem = refuse) -> Iterator[Source]:
+def sources_of(
+    given: Inputs, called: str, on_problem: OnProblem = refuse, options: ReadingOptions = USUAL
+) -> Iterator[Source]:
     """One input or many, with the files of any folder or archive among them. `called` names the nameless."""
     many = isinstance(given, Iterable) and not (isinstance(given, str | bytes | Mapping) or _is_array_or_file(given))
     members: Any = given if many else [given]
     for number, member in enumerate(members, 1):
         try:
-            source = source_of(member, f"{called} {number}")
-            if isinstance(member, Source):
-                yield source
-                continue
-            scratch = Scratch(Path(source.name))
-            found = list_queries(source.path, scratch.folder, name=source.name, on_problem=on_problem)
-            yield from (_owned(file, scratch if file.path != source.path else source.owner) for file in found)
+            source = _on_disk(member, f"{called} {number}")
+            yield from [source] if isinstance(member, Source) else _files_in(source, on_problem, options)
         except InputError as error:
             on_problem(str(error))
 
@@ -95,7 +104,25 @@ def _owned(source: Source, scratch: Scratch | None) -> Source:
     return replace(source, path=source.path.absolute(), owner=scratch)
 
 
-def source_of(given: Any, called: str) -> Source:
+def source_of(given: Any, called: str, options: ReadingOptions = USUAL) -> Source:
+    """One clip or image. A folder or an archive may hold it, or its frames."""
+    source = _on_disk(given, called)
+    if isinstance(given, Source) or not (source.path.is_dir() or is_archive(source.path)):
+        return source
+    first, *others = _files_in(source, refuse, options)
+    if others:
+        hint = "if they are its frames, say so (--numbered frames)"
+        raise InputError(f"{source.name}: it holds {len(others) + 1:,} files, and one {called} is wanted; {hint}")
+    return first
+
+
+def _files_in(source: Source, on_problem: OnProblem, options: ReadingOptions) -> list[Source]:
+    scratch = Scratch(Path(source.name))
+    found = list_queries(source.path, scratch.folder, name=source.name, on_problem=on_problem, options=options)
+    return [_owned(file, scratch if file.path != source.path else source.owner) for file in found]
+
+
+def _on_disk(given: Any, called: str) -> Source:
     """What is not on disk is written there without loss, for as long as the Source lasts."""
     if isinstance(given, Source):
         return given
@@ -143,8 +170,7 @@ def _write_picture(picture: Image.Image | np.ndarray, file: BinaryIO, name: str)
 
 
 def _write_clip(clip: Clip, file: BinaryIO, name: str) -> None:
-    if not (isinstance(clip.fps, int | float | Fraction | np.number) and 0.01 <= float(clip.fps) <= 10_000):
-        raise InputError(f"{name}: fps must be a number from 0.01 to 10,000, not {clip.fps!r}")
+    check_fps(clip.fps, f"{name}: ")
     frames = (_pixels(frame, name) for frame in clip.frames)
     if (first := next(frames, None)) is None:
         raise InputError(f"{name}: the clip has no frames")

@@ -1,56 +1,119 @@
-"""Which class each file belongs to: by its folder, or by a table's row."""
+"""Which class each file belongs to, where no table says: by its folder, or by its name."""
 
-import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+import re
 from dataclasses import replace
-from pathlib import Path
-from typing import Literal
-from unicodedata import normalize
+from itertools import takewhile
 
 from ..errors import InputError
-from ..media.names import check_distinct, clean_class_name, listed, natural_order
+from ..media.names import counted, listed, natural_order
 from ..media.source import Item, Source
-from .entries import is_document, shown_name
-from .tables import Row
+from .entries import base_of, subfolders, without_suffix
+from .labelled import CLASS_FOLDERS, Collection
+from .numbered import Clips
+from .options import Choice, ReadingOptions, UnclearError
+from .words import is_a_camera_name, is_container, is_only_a_split, split_named
 
-FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # macOS stores accents apart from their letters
-SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing", "support", "query", "queries"}
-
-Labelled = tuple[list[Item], list[str]]  # the items, and a line for each problem
-Finder = Callable[[str], Source]  # a table's cell to its file, or an InputError that says why not
+NUMBERED_NAME = re.compile(r"[\d\W_]*(?P<label>[^\W\d_](?:\D*?[^\s\d._(-])?)[\d\s._()-]*")
+BY_FOLDERS, BY_NAMES = "folders", "names"
+FRAMES_OR_PHOTOS = (Choice("a clip in each", "numbered", "frames"), Choice("photos of a class", "numbered", "photos"))
 
 
-def by_folder(files: list[Source], folders: Iterable[str]) -> Labelled:
-    """Each folder under any wrapping ones is a class. Items are named from their class folder down."""
-    examples = [source for source in files if not is_document(source.name)]
-    holding_files = {folder for source in files for folder in _ancestors(source.name)}
-    empty = [folder for folder in folders if folder not in holding_files]
-    root = _class_root([source.name for source in examples], empty)
+def by_layout(files: list[Source], empty: list[str], clips: Clips, options: ReadingOptions, name: str) -> Collection:
+    """By folders or by names, whichever alone gives classes. Clips have taken the place of their frames in `files`."""
+    foldered, named = by_folder(files, empty), by_name(files)
+    numbers = all(re.search(r"\d", without_suffix(base_of(source.name))) for source in files)
+    names_differ = len(named.classes) > 1 and not all(map(is_a_camera_name, named.classes))
+    in_names = names_differ and numbers and not named.problems and not any(map(is_a_camera_name, named.classes))
+    if options.labels == BY_NAMES:
+        return named
+    if filled := _classes_of_frames(files, clips):
+        if in_names and len(filled) == len(files) and not options.labels:
+            return named
+        if not options.numbered:
+            raise UnclearError(f"{name}: the numbered pictures in {listed(filled, 3)} are continuous", FRAMES_OR_PHOTOS)
+        if len(named.classes) > 1 or not foldered.items:
+            return _unslashed(by_folder([_as_folder(source, clips) for source in files], empty))
+    if options.labels == BY_FOLDERS:
+        return foldered
+    choices = [as_choice(BY_FOLDERS, foldered)] * bool(foldered.items) + [as_choice(BY_NAMES, named)] * names_differ
+    if not has_classes(foldered):
+        if in_names:
+            return named
+        cause = f"{name}: no classes found; it needs a folder for each class, or a table of file and label"
+        raise UnclearError(cause, choices) if choices else InputError(cause)
+    if in_names and len(foldered.classes) == 1:
+        raise UnclearError(f"{name}: the files are in one folder, but their names differ", choices)
+    _check_classes(foldered, name)
+    return foldered
+
+
+def has_classes(foldered: Collection) -> bool:
+    return not all(map(is_container, foldered.classes))
+
+
+def as_choice(way: str, collection: Collection) -> Choice:
+    classes = counted(len(collection.classes), "class", "classes")
+    return Choice(f"{classes} from the {way}: {listed(collection.classes, 3)}", "labels", way)
+
+
+def _check_classes(foldered: Collection, name: str) -> None:
+    """Refuse `cat/ dog/ test/`, and `images/cat/ images/dog/ previews/`."""
+    inside = subfolders(item.source.name for item in foldered.items)
+    holders = {base_of(folder[:-1]) for folder, inner in inside.items() if len(inner) > 1}
+    for label in foldered.classes:
+        if is_only_a_split(label) or (is_container(label) and label in holders):
+            split = [Choice("a split of the data", "subset", "train")] * bool(split_named(label))
+            other = "a split" if split else "the folder of the classes (if so, give that folder)"
+            raise UnclearError(
+                f"{name}: {label}/ could be a class or {other}", [*split, as_choice(BY_FOLDERS, foldered)]
+            )
+
+
+def by_folder(files: list[Source], empty: list[str]) -> Collection:
+    """Each folder under any wrapping ones is a class. Items are named from their split or class folder down."""
+    root = _class_root([source.name for source in files], empty)
+    hidden = "".join(f"{folder}/" for folder in takewhile(lambda name: not split_named(name), root.split("/")[:-1]))
     items, loose = [], []
-    for source in examples:
+    for source in files:
         if label := _folder_under(root, source.name):
-            items.append(Item(replace(source, name=source.name.removeprefix(root)), label))
+            items.append(Item(replace(source, name=source.name.removeprefix(hidden)), label))
         else:
             loose.append(source.name)
-    labels = dict.fromkeys(item.label for item in items)
-    check_distinct(labels)
-    if len(labels) > 1 and all(i.label.lower() in SPLITS and i.source.name.count("/") > 1 for i in items):
-        raise InputError(f"The folders {listed(list(labels))} are splits, not classes: give one of them")
-
     problems = [f"{listed(loose)}: left out, because not inside a class folder"] if loose else []
-    named = {_folder_under(root, name) for name in (*empty, *(source.name for source in files))}
-    problems += [empty_class(label) for label in sorted(named - labels.keys() - {""}, key=natural_order)]
-    cleaned = {label: clean_class_name(label) for label in labels}
-    return [replace(item, label=cleaned[item.label]) for item in items], problems
+    unused = {_folder_under(root, name) for name in empty} - {item.label for item in items} - {""}
+    problems += [empty_class(label) for label in sorted(unused, key=natural_order)]
+    return Collection(items, problems, origin=CLASS_FOLDERS + f" in {root}" * (root != hidden))
+
+
+def by_name(files: list[Source]) -> Collection:
+    """The class is a file's name without the number before or after it."""
+    items, others = [], []
+    for source in files:
+        if match := NUMBERED_NAME.fullmatch(without_suffix(base_of(source.name))):
+            items.append(Item(source, match["label"]))
+        else:
+            others.append(source.name)
+    problems = [f"{listed(others)}: left out, because not named as a class and a number"] if others else []
+    return Collection(items, problems, origin="the file names")
 
 
 def empty_class(label: str) -> str:
     return f'The class "{label}" is empty, so it is left out: it has no clips or images'
 
 
-def _ancestors(name: str) -> list[str]:
-    return [name[: place + 1] for place, character in enumerate(name) if character == "/"]
+def _as_folder(source: Source, clips: Clips) -> Source:
+    return replace(source, name=source.name + "/") if clips.fills_its_folder(source) else source
+
+
+def _unslashed(collection: Collection) -> Collection:
+    return collection.with_sources(lambda source: replace(source, name=source.name.removesuffix("/")))
+
+
+def _classes_of_frames(files: list[Source], clips: Clips) -> list[str]:
+    """The folders that are read as clips, and would be the classes if their frames were photos."""
+    names = [_as_folder(source, clips).name for source in files]
+    root = _class_root(names, [])
+    return [name for name in names if name == f"{root}{_folder_under(root, name)}/"]
 
 
 def _folder_under(root: str, name: str) -> str:
@@ -64,63 +127,10 @@ def _class_root(examples: list[str], empty_folders: list[str]) -> str:
     while len(tops := {_folder_under(root, name) for name in examples} - {""}) == 1:
         inner = f"{root}{tops.pop()}/"
         below = [_folder_under(inner, name) for name in examples if name.startswith(inner)]
-        subfolders = set(below) - {""}
+        folders = set(below) - {""}
         has_empty_sibling = any(_folder_under(root, name) and not name.startswith(inner) for name in empty_folders)
-        if not subfolders or (len(subfolders) == 1 and ("" in below or has_empty_sibling)):
+        is_class = len(folders) == 1 and ("" in below or has_empty_sibling) and not is_container(base_of(inner[:-1]))
+        if not folders or is_class:
             break
         root = inner
     return root
-
-
-def by_table(rows: list[Row], find: Finder, table: str) -> Labelled:
-    items: dict[tuple[Path, str], Item] = {}
-    problems = []
-    for row in rows:
-        try:
-            if not row.file or not row.label:
-                raise InputError(
-                    f"{shown_name(row.file) or row.label or 'it'} has no {'label' if row.file else 'file'}"
-                )
-            item = Item(find(row.file), clean_class_name(row.label), row.group)
-            if items.setdefault((item.source.path, item.label), item) is not item:
-                raise InputError(f"{item.source.name} is listed twice")
-        except InputError as error:
-            problems.append(f"{table}, line {row.line}: left out, because {error}")
-    found = {item.label for item in items.values()}
-    labels = dict.fromkeys(row.label for row in rows if row.label and row.file)
-    check_distinct(labels)
-    return list(items.values()), problems + [empty_class(label) for label in labels if label not in found]
-
-
-def finder_among(files: Iterable[Source], table: str) -> Finder:
-    """Looks only among `files`: beside the table first, and then for the one name that ends as the cell does."""
-    exact: dict[str, Source] = {}
-    endings: defaultdict[str, list[Source]] = defaultdict(list)
-    for source in files:
-        exact[source.name] = source
-        for folder in ("", *_ancestors(source.name)):
-            endings[source.name.removeprefix(folder).casefold()].append(source)
-    beside = table[: table.rfind("/") + 1]
-
-    def find(cell: str) -> Source:
-        name = shown_name(cell)
-        matches = [exact[beside + name]] if beside + name in exact else endings.get(name.casefold(), [])
-        if not matches and (cell.startswith(("/", "\\", "..")) or cell[1:2] == ":"):  # a path on its author's machine
-            tails = (name.removeprefix(folder).casefold() for folder in _ancestors(name))
-            matches = next((endings[tail] for tail in tails if tail in endings), [])
-        if len(matches) != 1:
-            raise InputError(f"{name} {'could be any of several files' if matches else 'was not found'}")
-        return replace(matches[0], name=matches[0].name.removeprefix(beside))
-
-    return find
-
-
-def finder_on_disk(folder: Path) -> Finder:
-    def find(cell: str) -> Source:
-        portable = cell.replace("\\", "/")
-        for form in FORMS:
-            if os.path.isfile(path := folder / normalize(form, portable)):  # noqa: PTH113 (never raises)
-                return Source(path.resolve(), "/" * portable.startswith("/") + shown_name(cell))
-        raise InputError(f"{shown_name(cell)} was not found")
-
-    return find

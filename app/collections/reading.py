@@ -1,180 +1,164 @@
-"""Folders, zips, tables and saved sets, read as labelled files. Nothing here decodes a picture."""
+"""Folders, archives, tables and saved sets, read as labelled files or as queries."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, OnProblem, refuse
+from ..media.archives import is_archive
 from ..media.failures import reading
-from ..media.limits import MAX_TABLE_BYTES, MAX_UNPACKED_BYTES, check_file
-from ..media.names import listed, natural_order
+from ..media.frames import is_packed_frames
+from ..media.limits import MAX_UNPACKED_BYTES, check_file
+from ..media.names import listed
 from ..media.source import Item, Source, content_hash
-from .archive import is_zip, open_zip, unpack, unpacking_folder
-from .entries import TABLE_SUFFIXES, Entry, is_document, is_note, walk, without_junk
+from .companions import is_side_file, without_companions
+from .documents import GROUPS
+from .entries import TABLE_SUFFIXES, Entry, base_of, is_document, shown_name, sorted_files, walk, without_junk
+from .finders import Finder, FinderAmong, FinderOnDisk
 from .labelled import Collection
-from .labelling import Labelled, by_folder, by_table, finder_among, finder_on_disk
-from .saved import MANIFEST, is_saved_set, read_set
-from .tables import NOT_A_COLLECTION, read_rows
+from .layout import Layout, read_tree
+from .numbered import Clips
+from .options import USUAL, ReadingOptions
+from .saved import is_saved_set, read_set
+from .splits import SplitFolders
+from .tables import read_table
+from .unpacking import MANIFEST, OPENS_BY_ITSELF, RoomCheck, Workspace, unpack, with_archives_unpacked
 
-__all__ = ["Collection", "collection_from_entries", "list_queries", "read_collection"]
+__all__ = ["Collection", "collection_from_entries", "list_queries", "queries_from_entries", "read_collection"]
 
-GROUPS = "groups.csv"
-MAX_TABLE_CANDIDATES = 20  # some collections have an annotation file for each picture
+NOT_A_COLLECTION = "not a folder, a zip, a tar, a saved set, or a table of files and their labels"
 
 
-def read_collection(path: Path, scratch: Path, *, name: str | None = None, confined: bool = False) -> Collection:
-    """Read by content. A zip unpacks under `scratch`. `confined` keeps an upload from reaching any other file."""
+def read_collection(
+    path: Path,
+    scratch: Path,
+    *,
+    name: str | None = None,
+    confined: bool = False,
+    options: ReadingOptions = USUAL,
+    check_room: RoomCheck | None = None,
+) -> Collection:
+    """Read by content. What is unpacked goes under `scratch`. `confined` keeps an upload from reaching other files."""
     name = name or str(path)
-    with reading(name):
-        if path.is_dir():
-            return _from_entries(*walk(path, name, follow_links=not confined), name)
-        if confined and path.is_symlink():
-            raise InputError(f"{name}: links are not followed")
-        check_file(name, path, MAX_UNPACKED_BYTES)
-        if not is_zip(path):
-            return _from_table(path, name, confined=confined)
-    with open_zip(path, name) as archive, unpacking_folder(scratch, name) as folder:
-        if is_saved_set(archive):
-            return read_set(archive, folder, name)
-        if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
-            raise InputError(f"{name}: this is an office document; save the sheet as CSV")
-        return _from_entries(*unpack(archive, folder), name)
+    with Workspace(scratch, name, check_room) as workspace:
+        with reading(name):
+            if confined and path.is_symlink():
+                raise InputError(f"{name}: links are not followed")
+            if not (is_folder := path.is_dir()):
+                check_file(name, path, MAX_UNPACKED_BYTES)
+            is_table = not (is_folder or is_archive(path))
+        if is_table and confined:
+            raise InputError(f"{name}: a table names files but does not hold them; upload it in a zip with its files")
+        if is_table:
+            return _checked(_from_table(path, name, options, Clips(options, workspace)))
+        if is_saved_set(path, name):
+            return read_set(path, name, workspace)
+        entries, problems = walk(path, name, follow_links=not confined) if is_folder else unpack(path, name, workspace)
+        return _from_entries(entries, problems, name, options, workspace)
 
 
-def collection_from_entries(entries: Iterable[Entry], *, name: str = "The folder") -> Collection:
+def collection_from_entries(
+    entries: Iterable[Entry],
+    scratch: Path,
+    *,
+    name: str = "The folder",
+    options: ReadingOptions = USUAL,
+    check_room: RoomCheck | None = None,
+) -> Collection:
     """Read files given by relative name, as a browser uploads a folder. A table among them reaches only these."""
-    return _from_entries(entries, [], name)
+    with Workspace(scratch, name, check_room) as workspace:
+        return _from_entries(entries, [], name, options, workspace)
+
+
+def _from_entries(
+    entries: Iterable[Entry], problems: list[str], name: str, options: ReadingOptions, workspace: Workspace
+) -> Collection:
+    kept = list(without_junk(entries))
+    if any(base_of(entry) == MANIFEST for entry, _ in kept):
+        raise InputError(f"{name}: this is an unpacked saved set; give the .lens file itself")
+    kept, opened, unopened = with_archives_unpacked(kept, workspace)
+    problems += unopened
+    if problems and not any(not (entry.endswith("/") or is_document(entry)) for entry, _ in kept):
+        raise InputError(f"{name}: no examples found ({problems[0]})")
+    collection = read_tree(kept, Clips(options, workspace), options, name)
+    collection.problems[:0] = problems
+    collection.remarks += [f"unpacked {listed(opened, 3)}"] * bool(opened)
+    return _checked(collection)
+
+
+def _from_table(path: Path, name: str, options: ReadingOptions, clips: Clips) -> Collection:
+    """By its paths if any leads to a file. Otherwise the files are sought under the table's folder."""
+    table, groups = Source(path, base_of(shown_name(name))), path.with_name(GROUPS)
+    finder: Finder = FinderOnDisk(path.parent, clips)
+    read = read_table(path, name, options.columns, lambda cell: bool(finder.matches(cell, name)))
+    if not (read or name.lower().endswith(TABLE_SUFFIXES)):
+        raise InputError(f"{name}: {NOT_A_COLLECTION}")
+    if not (read and any(finder.matches(cell, name) for line in read.lines for cell in line.cells)):
+        near = sorted_files(without_junk(walk(path.parent, name, follow_links=True)[0]))
+        media, _ = without_companions([source for source in near if not is_document(source.name)])
+        finder = FinderAmong(media, clips, SplitFolders(source.name for source in media))
+    documents = [table, *[Source(groups, GROUPS)] * (groups != path and groups.is_file())]
+    return Layout(documents, finder, clips, replace(options, labels=table.name), name).read()
 
 
 def list_queries(
-    path: Path, scratch: Path, *, name: str | None = None, on_problem: Callable[[str], object] | None = None
+    path: Path,
+    scratch: Path,
+    *,
+    name: str | None = None,
+    on_problem: OnProblem = refuse,
+    options: ReadingOptions = USUAL,
+    check_room: RoomCheck | None = None,
 ) -> list[Source]:
-    """A file, or the files in a folder or a zip, without junk and documents. The reader judges each one later.
-
-    A part that cannot even be listed or unpacked goes to `on_problem`, and without that is an InputError.
-    """
+    """A file, or the clips and images in a folder or an archive. The reader judges each one later."""
     name = name or str(path)
     with reading(name):
-        if path.is_dir():
-            entries, problems = walk(path, name, follow_links=True)
-        elif path.is_file() and is_zip(path):
-            with open_zip(path, name) as archive, unpacking_folder(scratch, name) as folder:
-                entries, problems = unpack(archive, folder)
-        else:
+        if not (path.is_dir() or is_archive(path)) or is_packed_frames(path, name):
             return [Source(path, name)]
-    for problem in problems:
-        if on_problem is None:
-            raise InputError(f"{name}: {problem}")
-        on_problem(f"{name}: {problem}")
-    files = [source for source in _sorted_files(without_junk(entries)) if not is_document(source.name)]
-    if not files:
-        raise InputError(f"{name}: it has no clips or images")
+    if is_saved_set(path, name):
+        raise InputError(f"{name}: {OPENS_BY_ITSELF}")
+    with Workspace(scratch, name, check_room) as workspace:
+        entries, problems = walk(path, name, follow_links=True) if path.is_dir() else unpack(path, name, workspace)
+        for problem in problems:
+            on_problem(f"{name}: {problem}")
+        files = queries_from_entries(entries, workspace, lambda line: on_problem(f"{name}: {line}"), options, ".")
+        if not files:
+            raise InputError(f"{name}: it has no clips or images")
     return [replace(source, name=str(Path(name) / source.name)) for source in files]
 
 
-def _sorted_files(entries: Iterable[Entry]) -> list[Source]:
-    files = (Source(path, name) for name, path in entries if not name.endswith("/"))
-    return sorted(files, key=lambda source: natural_order(source.name))
+def queries_from_entries(
+    entries: Iterable[Entry], workspace: Workspace, on_problem: OnProblem, options: ReadingOptions, top: str = ""
+) -> list[Source]:
+    """Without junk, documents and side files. `top` names a clip whose frames are in no folder."""
+    kept, _, problems = with_archives_unpacked(list(without_junk(entries)), workspace)
+    for problem in problems:
+        on_problem(problem)
+    clips = Clips(options, workspace)
+    files = clips.joined([s for s in sorted_files(kept) if not (is_document(s.name) or is_side_file(s.name))], top)
+    clips.pack(files)
+    return files
 
 
-def _from_table(path: Path, name: str, *, confined: bool) -> Collection:
-    rows = read_rows(path, name)
-    if rows is None:
-        raise InputError(f"{name}: {NOT_A_COLLECTION}")
-    if confined:
-        raise InputError(f"{name}: a table names files but does not hold them; upload it in a zip with its files")
-    return _finished(*by_table(rows, finder_on_disk(path.parent), name), name)
-
-
-def _from_entries(entries: Iterable[Entry], problems: list[str], name: str) -> Collection:
-    kept = list(without_junk(entries))
-    files = _sorted_files(kept)
-    if any(source.name.endswith(MANIFEST) for source in files):
-        raise InputError(f"{name}: this is an unpacked saved set; give the .lens file itself")
-    tables = [source for source in files if source.name.lower().endswith(TABLE_SUFFIXES) and not is_note(source.name)]
-    groups = [table for table in tables if table.name.rpartition("/")[2].lower() == GROUPS]
-    likeliest = sorted(tables, key=lambda table: (table.name.count("/"), table.name.lower().endswith(".txt")))
-    labelled = _by_tables(likeliest[:MAX_TABLE_CANDIDATES], files)
-    if len(labelled) == 1:
-        ((table, (items, found)),) = labelled.items()
-        found += _overruled(items, files, table.name)
-    else:
-        items, found = by_folder(files, (folder for folder, _ in kept if folder.endswith("/")))
-        if labelled and len({item.label for item in items}) < 2:
-            raise InputError(f"{name}: {listed([table.name for table in labelled])} each give labels; keep only one")
-    used = groups + (list(labelled) if len(labelled) == 1 else [])
-    if documents := [s.name for s in files if is_document(s.name) and not is_note(s.name) and s not in used]:
-        found.append(f"{listed(documents)}: left out, because not a clip or an image")
-    for table in groups:
-        items, missing = _with_groups(items, table, files)
-        found += missing
-    return _finished(items, problems + found, name)
-
-
-def _by_tables(tables: list[Source], files: list[Source]) -> dict[Source, Labelled]:
-    """What each table says, among those that label any of the files."""
-    labelled = {}
-    for table in tables:
-        if table.path.stat().st_size <= MAX_TABLE_BYTES and (rows := read_rows(table.path, table.name)):
-            items, problems = by_table(rows, finder_among(files, table.name), table.name)
-            if items:
-                labelled[table] = items, problems
-    return labelled
-
-
-def _overruled(items: list[Item], files: list[Source], table: str) -> list[str]:
-    """Where following a table departs from what the folders show."""
-    named, labels = {item.source.path for item in items}, {item.label for item in items}
-    problems = []
-    if unlisted := [source.name for source in files if source.path not in named and not is_document(source.name)]:
-        problems.append(f"{listed(unlisted)}: left out, because {table} gives no label")
-    folders = {item: labels.intersection(item.source.name.split("/")[:-1]) for item in items}
-    if moved := [item.source.name for item, names in folders.items() if names and item.label not in names]:
-        problems.append(f"{listed(moved)}: labelled as {table} says, though in another class's folder")
-    return problems
-
-
-def _with_groups(items: list[Item], table: Source, files: list[Source]) -> Labelled:
-    rows = read_rows(table.path, table.name, needs="group")
-    if rows is None:
-        return items, [f"{table.name}: not used, because it lacks the columns file and group"]
-    find, groups, problems = finder_among(files, table.name), {}, []
-    for row in rows:
-        try:
-            groups[find(row.file).path] = row.group
-        except InputError as error:
-            problems.append(f"{table.name}, line {row.line}: {error}")
-    if len(problems) > 1:
-        problems = [f"{problems[0]} (and {len(problems) - 1:,} more such lines)"]
-    return [replace(item, group=item.group or groups.get(item.source.path)) for item in items], problems
-
-
-def _finished(items: list[Item], problems: list[str], name: str) -> Collection:
-    if not items:
-        raise InputError(f"{name}: no examples found; it needs a folder for each class, or a table{_first(problems)}")
-    collection = Collection(items, problems)
-    collection.check_size(name)
-    collection.problems += _contradictions(items)
+def _checked(collection: Collection) -> Collection:
+    collection.problems += _contradictions(collection.items)
     return collection
 
 
-def _first(problems: list[str]) -> str:
-    return f" ({problems[0]})" if problems else ""
-
-
 def _contradictions(items: list[Item]) -> list[str]:
-    """The same bytes under two classes. Only files of equal size are read."""
-    by_size: defaultdict[int, list[Item]] = defaultdict(list)
-    by_content: defaultdict[str, list[Item]] = defaultdict(list)
+    """The same part of the same bytes under two classes. Only files of equal size are read."""
+    by_size: defaultdict[object, list[Item]] = defaultdict(list)
+    by_content: defaultdict[object, list[Item]] = defaultdict(list)
     for item in items:
         with suppress(OSError):  # the reader reports a file that cannot be read
-            by_size[item.source.path.stat().st_size].append(item)
-    for size, alike in by_size.items():
-        for item in alike if size and _disagree(alike) else ():
+            if size := item.source.path.stat().st_size:
+                by_size[size, item.source.trim, item.source.rectangle].append(item)
+    for key, alike in by_size.items():
+        for item in alike if _disagree(alike) else ():
             with suppress(InputError):
-                by_content[content_hash(item.source.path)].append(item)
+                by_content[key, content_hash(item.source.path)].append(item)
     places = ([f'{i.source.name} in "{i.label}"' for i in same] for same in by_content.values() if _disagree(same))
     return [f"The same file is under more than one class: {listed(place)}" for place in places]
 

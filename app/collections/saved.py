@@ -8,16 +8,19 @@ from typing import Any, TypeVar
 from zipfile import ZipFile, ZipInfo
 
 from ..errors import InputError
+from ..media.archives import is_zip, open_zip, zip_chunks
 from ..media.atomic import atomic_write
-from ..media.failures import reading
+from ..media.failures import reading, writing
+from ..media.frames import FRAMES_FILE, is_packed_frames
 from ..media.limits import MAX_TABLE_BYTES, MAX_UNPACKED_BYTES, check_limit
 from ..media.names import INVISIBLE, check_distinct, clean_class_name, safe_filename
 from ..media.source import Item, Source, content_hash
-from .archive import entry_chunks, extract
-from .labelled import Collection
+from .entries import base_of
+from .labelled import SAVED_SET, Collection
+from .unpacking import MANIFEST, Workspace
 
-MANIFEST = "fewshot-lens.json"
-VERSION = 1  # raised only when an older reader would misread the file; unknown fields are ignored
+# Raised only when an older reader would misread the file; unknown fields are ignored.
+VERSION = 2  # an example may be packed frames; a set without any is still written as version 1
 MARK = b"Few-Shot Lens saved set"  # the zip's comment, by which a set is known even when its manifest is lost
 DAMAGED = "this saved set is damaged"
 
@@ -35,7 +38,8 @@ def save_set(collection: Collection, path: Path, *, model: dict[str, str]) -> No
     for item in collection.items:
         source = item.source
         digest = content_hash(source.path, name=source.name)
-        file = f"examples/{len(stored) + 1:04}-{safe_filename(source.name.rpartition('/')[2])}"
+        own_name = FRAMES_FILE if is_packed_frames(source.path, source.name) else base_of(source.name)
+        file = f"examples/{len(stored) + 1:04}-{safe_filename(own_name)}"
         file, _ = stored.setdefault(digest, (file, source.path))
         examples.append(
             {"file": file, "name": source.name, "class": item.label, "group": item.group}
@@ -43,7 +47,8 @@ def save_set(collection: Collection, path: Path, *, model: dict[str, str]) -> No
         )
     check_limit(path.name, sum(original.stat().st_size for _, original in stored.values()), MAX_UNPACKED_BYTES, "bytes")
     classes = [{"name": name, "description": collection.descriptions.get(name)} for name in collection.classes]
-    manifest = {"version": VERSION, "model": model, "settings": collection.settings}
+    version = VERSION if any(file.endswith(FRAMES_FILE) for file, _ in stored.values()) else 1
+    manifest = {"version": version, "model": model, "settings": collection.settings}
     manifest |= {"classes": classes, "examples": examples}
     with atomic_write(path) as output, ZipFile(output, "w") as archive:
         archive.comment = MARK
@@ -55,12 +60,21 @@ def save_set(collection: Collection, path: Path, *, model: dict[str, str]) -> No
                 shutil.copyfileobj(content, entry)
 
 
-def is_saved_set(archive: ZipFile) -> bool:
-    return archive.comment == MARK or MANIFEST in archive.namelist()
+def is_saved_set(path: Path, name: str) -> bool:
+    if not is_zip(path):
+        return False
+    with open_zip(path, name) as archive:
+        return archive.comment == MARK or MANIFEST in archive.namelist()
 
 
-def read_set(archive: ZipFile, folder: Path, name: str) -> Collection:
-    """The whole set, unpacked into `folder`, or a refusal. The zip's own checksums cover every byte that is used."""
+def read_set(path: Path, name: str, workspace: Workspace) -> Collection:
+    """The whole set, unpacked, or a refusal. The zip's own checksums cover every byte that is used."""
+    with open_zip(path, name) as archive, writing(name):
+        workspace.reserve([info.file_size for info in archive.infolist()], [path])
+        return _unpacked(archive, name, workspace)
+
+
+def _unpacked(archive: ZipFile, name: str, workspace: Workspace) -> Collection:
     with reading(name, DAMAGED):
         manifest = _manifest(archive, name)
         labels = {_checked(entry["name"], str): clean_class_name(entry["name"]) for entry in manifest["classes"]}
@@ -75,18 +89,16 @@ def read_set(archive: ZipFile, folder: Path, name: str) -> Collection:
     if not listed:
         raise InputError(f"{name}: {DAMAGED}: it has no examples")
     Collection([item for _, item in listed]).check_size(name)
-    paths = {
-        info: extract(archive, info, f"{name}: {safe_filename(info.filename.rpartition('/')[2])}", folder, number)
-        for number, info in enumerate(dict.fromkeys(info for info, _ in listed))
-    }
+    files = {info: safe_filename(base_of(info.filename)) for info, _ in listed}
+    paths = {info: workspace.write(file, zip_chunks(archive, info, f"{name}: {file}")) for info, file in files.items()}
     items = [replace(item, source=replace(item.source, path=paths[info])) for info, item in listed]
-    return Collection(items, [], descriptions, settings)
+    return Collection(items, [], descriptions, settings, origin=SAVED_SET)
 
 
 def _manifest(archive: ZipFile, name: str) -> dict[str, Any]:
     info = archive.getinfo(MANIFEST)
     check_limit(name, info.file_size, MAX_TABLE_BYTES, "bytes of manifest")
-    manifest = json.loads(b"".join(entry_chunks(archive, info, name)))
+    manifest = json.loads(b"".join(zip_chunks(archive, info, name)))
     if (version := _checked(manifest["version"], int)) > VERSION:
         raise InputError(f"{name}: saved by a newer Few-Shot Lens (format {version}, this reads {VERSION}); upgrade it")
     return manifest

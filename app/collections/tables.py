@@ -1,86 +1,147 @@
-"""Tables of files and labels, as spreadsheets save them; and tables for spreadsheets to open."""
+"""Tables as spreadsheets and scripts save them; and tables for spreadsheets to open."""
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..media.atomic import atomic_write
 from ..media.failures import reading
 from ..media.limits import MAX_TABLE_BYTES, check_file
-from ..media.names import one_line
+from .headings import roles_of
 from .text import likeliest_encoding
 
 SPREADSHEET_ENCODINGS = ["utf_16", "cp1252"]
 DELIMITERS = ",\t;|"
-HEADER_SEARCH_ROWS = 20  # a title and notes may stand above the header
-# In each, an earlier heading wins over a later one.
-HEADINGS = {
-    "file": (
-        *("path", "filepath", "imagepath", "videopath", "file", "files", "filename"),
-        *("image", "imagename", "video", "videoname", "clip", "clipname", "photo"),
-    ),
-    "label": ("label", "labels", "labelname", "classname", "class", "category"),
-    "group": ("group", "groups", "groupid"),
-}
+HEADER_SEARCH_LINES = 20  # a title and notes may stand above the header
+FILE_SEARCH_LINES = 1000  # a download may hold only some of the files that its table lists
+# A path, which holds spaces only if it has an extension or quotes; any numbers; and the rest.
+LIST_LINE = re.compile(r'("[^"]*"|.*?\.[A-Za-z]\w{1,3}(?=\s|$)|\S+)((?:\s+-?[\d.:]+(?=\s+\S))*)\s*(.*)')
+FILE_LIKE = re.compile(r"[./\\]|\d\d")
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 SWALLOWED_ROW = re.compile(r"[\r\n].*[,;\t|]")
 UNCLOSED = "a quotation mark is opened and never closed"
-NOT_A_COLLECTION = "not a folder, a zip, a saved set, or a CSV or TSV table with the columns file and label"
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+    def cell(self, place: int) -> str:
+        return _unguarded(self.cells[place].strip()) if place < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
-class Row:
-    line: int
-    file: str
-    label: str  # may be empty
-    group: str | None
+class Table:
+    name: str
+    headings: list[str]  # "1", "2"... where it has none
+    lines: list[Line]
+    delimiter: str = ""
+    has_header: bool = True
+
+    def column(self, place: int) -> Iterator[str]:
+        return (line.cell(place) for line in self.lines)
+
+    def check(self, places: Iterable[int]) -> None:
+        """Refuse cells that have slipped out of these columns."""
+        for line in self.lines:
+            if "".join(line.cells[len(self.headings) :]).strip():
+                cause = "more cells than headings; put quotes round a name with a comma in it"
+                raise InputError(f"{self.name}, line {line.number}: {cause}")
+            if any(SWALLOWED_ROW.search(line.cell(place)) for place in places):
+                raise InputError(f"{self.name}, line {line.number}: {UNCLOSED}")
 
 
-def read_rows(path: Path, name: str, *, needs: str = "label") -> list[Row] | None:
-    """The rows under the header, or None if this is not a table with a file column and the column that it `needs`."""
-    with reading(name, NOT_A_COLLECTION):
+def read_table(
+    path: Path, name: str, chosen: Mapping[str, str], names_a_file: Callable[[str], bool] = lambda _: False
+) -> Table | None:
+    """None unless it has two headings that are usual or `chosen`, or else a cell that names a file."""
+    with reading(name, "it could not be read"):
         check_file(name, path, MAX_TABLE_BYTES)
         data = path.read_bytes()
     text = data.decode(likeliest_encoding(data, SPREADSHEET_ENCODINGS), "replace").removeprefix("\ufeff")
-    for delimiter in DELIMITERS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        columns: dict[str, int] = {}
-        try:
-            while not {"file", needs} <= columns.keys() and reader.line_num < HEADER_SEARCH_ROWS:
-                header = next(reader)
-                columns = _columns(header)
-        except (csv.Error, StopIteration):
-            continue
-        if {"file", needs} <= columns.keys():
-            with reading(name, UNCLOSED):
-                lines = [(reader.line_num, cells) for cells in reader if cells != header and "".join(cells).strip()]
-            return [_row(line, cells, header, columns, name) for line, cells in lines]
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return _from_json(text, name)
+    splitters = {delimiter: partial(_delimited, text, delimiter) for delimiter in DELIMITERS}
+    splitters[" "] = partial(_listed, text)
+    for find_header in (partial(_known_header, chosen), partial(_header_above_files, names_a_file)):
+        for delimiter, split in splitters.items():
+            with suppress(csv.Error):
+                if header := find_header(split()):
+                    with reading(name, UNCLOSED):
+                        lines = [line for line in split() if line.number > header.number and line.cells != header.cells]
+                    return Table(name, [cell.strip() for cell in header.cells], lines, delimiter, header.number > 0)
     return None
 
 
-def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
+def _delimited(text: str, delimiter: str) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return (Line(reader.line_num, cells) for cells in reader if "".join(cells).strip())
 
 
-def _columns(header: list[str]) -> dict[str, int]:
-    headings = [_heading(cell) for cell in header]
-    found = {role: [headings.index(word) for word in words if word in headings] for role, words in HEADINGS.items()}
-    return {role: places[0] for role, places in found.items() if places}
+def _listed(text: str) -> Iterator[Line]:
+    """`path label`, where the label may hold spaces."""
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if not line.startswith("#") and (match := LIST_LINE.match(line.strip())):
+            yield Line(number, [cell.strip('"') for cell in (match[1], *match[2].split(), match[3]) if cell])
 
 
-def _row(line: int, cells: list[str], header: list[str], columns: dict[str, int], name: str) -> Row:
-    if "".join(cells[len(header) :]).strip():
-        raise InputError(f"{name}, line {line}: more cells than headings; put quotes round a name with a comma in it")
-    values = {role: _unguarded(cells[place].strip()) for role, place in columns.items() if place < len(cells)}
-    if any(SWALLOWED_ROW.search(cell) for cell in values.values()):
-        raise InputError(f"{name}, line {line}: {UNCLOSED}")
-    return Row(
-        line, values.get("file", ""), one_line(values.get("label", "")), one_line(values.get("group", "")) or None
-    )
+def _known_header(chosen: Mapping[str, str], lines: Iterator[Line]) -> Line | None:
+    known = [(len(roles_of(line.cells, chosen)), line) for line in islice(lines, HEADER_SEARCH_LINES)]
+    count, line = max(known, key=lambda pair: pair[0], default=(0, None))
+    return line if count > 1 else None
+
+
+def _header_above_files(names_a_file: Callable[[str], bool], lines: Iterator[Line]) -> Line | None:
+    """The last full line of words above the first that names a file, or else numbers for headings, on line 0."""
+    above: list[Line] = []
+    for line in islice(lines, FILE_SEARCH_LINES):
+        places = [place for place in range(len(line.cells)) if names_a_file(line.cell(place))]
+        if places:
+            filled = [place for place in range(len(line.cells)) if line.cell(place) and place >= places[0]]
+            headers = [h for h in above if all(map(h.cell, filled[1:] or filled)) and _is_a_heading(h.cell(places[-1]))]
+            width = max(place for place in range(len(line.cells)) if line.cell(place)) + 1
+            return headers[-1] if headers else Line(0, [str(place + 1) for place in range(width)])
+        above.append(line)
+    return None
+
+
+def _is_a_heading(cell: str) -> bool:
+    return not (cell.isdigit() or FILE_LIKE.search(cell))
+
+
+def _from_json(text: str, name: str) -> Table | None:
+    """JSON Lines, a list of such records, or one object of files and their labels."""
+    values: list[tuple[int, Any]] = []
+    try:
+        whole = json.loads(text)
+        is_labels = isinstance(whole, dict) and len(roles_of(list(whole), {})) < 2
+        records = [{"file": file, "label": label} for file, label in whole.items()] if is_labels else whole
+        values += enumerate(records if isinstance(records, list) else [records], 1)
+    except (ValueError, RecursionError):
+        for number, line in enumerate(io.StringIO(text, newline=None), 1):
+            with reading(f"{name}, line {number}", "not valid JSON"):
+                values += [(number, json.loads(line))] if line.strip() else []
+    rows = [(number, record) for number, record in values if isinstance(record, dict)]
+    keys = list(dict.fromkeys(key for _, record in rows[:FILE_SEARCH_LINES] for key in record))[:FILE_SEARCH_LINES]
+    return Table(name, keys, [Line(number, [_text(record.get(key)) for key in keys]) for number, record in rows])
+
+
+def _text(value: object) -> str:
+    match value:
+        case str(text) | [str(text)]:
+            return text
+        case (int() | float() as number) | [int() | float() as number]:
+            return json.dumps(number)
+    return ""
 
 
 def _unguarded(cell: str) -> str:

@@ -119,7 +119,7 @@ class Explanation:
             for whose, pictures in self._overlays().items()
             for number, picture in enumerate(pictures, 1)
         }
-        for name, content in (files | {PAGE: self._page().encode()}).items():
+        for name, content in (files | {PAGE: self._page().encode(errors="replace")}).items():
             with atomic_write(Path(folder, name)) as file:
                 file.write(content)
         return Path(folder, PAGE)

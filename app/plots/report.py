@@ -50,7 +50,7 @@ class Report:
     def save(self, path: str | os.PathLike[str]) -> None:
         """The HTML file holds thumbnails and names within the collections, but no path."""
         check_output(Path(path), REPORT)
-        page = self._page().encode()
+        page = self._page().encode(errors="replace")
         with atomic_write(Path(path)) as file:
             file.write(page)
 

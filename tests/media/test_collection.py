@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.collections import archive as archive_module
 from app.collections.reading import collection_from_entries, list_queries, read_collection
-from app.collections.tables import read_rows, write_csv
+from app.collections.tables import read_table, write_csv
 from app.errors import InputError
+from app.media import archives as archive_module
 from app.media.names import class_key, clean_class_name, safe_filename
+from tests.support.collections import contents, make_folder, make_tar, make_zip
 
 PETS = {"cat/1.jpg": b"cat 1", "cat/2.jpg": b"cat 2", "dog/1.jpg": b"dog 1"}
 PET_CONTENTS = [("cat", b"cat 1"), ("cat", b"cat 2"), ("dog", b"dog 1")]
@@ -19,25 +20,7 @@ JUNK = [".DS_Store", "Thumbs.db", "desktop.ini", "README.md", "._1.jpg", ".git/c
 class_names = st.lists(st.text("abéñÖ猫жก-", min_size=1, max_size=5), min_size=1, max_size=4, unique_by=class_key)
 
 
-def make_folder(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).mkdir(exist_ok=True) if name.endswith("/") else (root / name).write_bytes(content)
-    return root
-
-
-def make_zip(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return path
-
-
-def contents(collection):
-    return sorted((item.label, item.source.path.read_bytes()) for item in collection.items)
-
-
-@pytest.fixture(params=[make_folder, make_zip])
+@pytest.fixture(params=[make_folder, make_zip, make_tar])
 def read(request, tmp_path):
     return lambda files: read_collection(request.param(tmp_path / "set", files), tmp_path / "scratch", name="set")
 
@@ -59,9 +42,10 @@ def test_the_packaging_never_changes_the_classes(labels, wrapper, form, data):
         root = Path(temporary)
         folder = make_folder(root / "folder", files)
         backslashed = {name.replace("/", "\\"): content for name, content in reversed(files.items())}
-        paths = folder, make_zip(root / "mac.zip", files), make_zip(root / "windows.zip", backslashed)
+        zips = make_zip(root / "mac.zip", files), make_zip(root / "windows.zip", backslashed)
+        paths = folder, *zips, make_tar(root / "a.tar", files, "w")
         collections = [read_collection(path, root / "scratch") for path in paths]
-        collections.append(collection_from_entries((name, folder / name) for name in files))
+        collections.append(collection_from_entries(((name, folder / name) for name in files), root))
         for collection in collections:
             assert (contents(collection), collection.problems) == (sorted(expected), [])
             assert [item.source.name for item in collection.items] == [i.source.name for i in collections[0].items]
@@ -91,8 +75,10 @@ def test_nothing_is_left_out_silently(read):
     [
         (PETS | {"c at/1.jpg": b""}, "differ only in case or spacing"),
         ({"1.jpg": b"1"}, "a folder for each class"),
-        ({"train/cat/1.jpg": b"1", "test/cat/1.jpg": b"2"}, "splits, not classes"),
-        ({"1.jpg": b"1", "a.csv": b"file,label\n1.jpg,x", "b.csv": b"file,label\n1.jpg,y"}, "keep only one"),
+        (
+            {"1.jpg": b"1", "a.csv": b"file,label\n1.jpg,x", "b.csv": b"file,label\n1.jpg,y"},
+            "--labels a.csv.*--labels b.csv",
+        ),
         (PETS | {"a.csv": b"file,label\ncat/1.jpg,Cat\ncat/2.jpg,cat"}, "differ only in case"),
         (PETS | {"a.csv": b"file,label\ncat/1.jpg,cat, big"}, "line 2: more cells"),
         (PETS | {"a.csv": b'file,label\ncat/1.jpg,"cat\ncat/2.jpg,cat\n'}, "never closed"),
@@ -135,13 +121,13 @@ def test_a_table_that_overrules_the_folders_says_so(read):
 
 def test_an_upload_reaches_nothing_outside_itself(tmp_path):
     secret = make_folder(tmp_path, {"secret.jpg": b"secret"}) / "secret.jpg"
-    table = f"file,label\n{secret},a\n../secret.jpg,a\n../../secret.jpg,a\ncat/1.jpg,b\n".encode()
+    table = f"file,label\n{secret},a\n../secret.jpg,a\n../../secret.jpg,a\ncat/1.jpg,b\ncat/2.jpg,b\n".encode()
     folder = make_folder(tmp_path / "upload", PETS | {"t.csv": table})
     assert ("a", b"secret") in contents(read_collection(folder / "t.csv", tmp_path))
     with pytest.raises(InputError, match="in a zip with its files"):
         read_collection(folder / "t.csv", tmp_path, confined=True)
     for upload in (folder, make_zip(tmp_path / "a.zip", PETS | {"t.csv": table})):
-        assert contents(read_collection(upload, tmp_path, confined=True)) == [("b", b"cat 1")]
+        assert contents(read_collection(upload, tmp_path, confined=True)) == [("b", b"cat 1"), ("b", b"cat 2")]
 
 
 def test_links_are_followed_only_outside_uploads(tmp_path):
@@ -210,5 +196,5 @@ def test_safe_filenames_are_one_portable_component(text):
 def test_written_tables_hold_no_formulas_and_read_back(tmp_path):
     write_csv(tmp_path / "a.csv", ["file", "label", "score"], [["=1+1.jpg", '@猫, "x"', -0.5]])
     assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[1] == '\'=1+1.jpg,"\'@猫, ""x""",-0.5'
-    (row,) = read_rows(tmp_path / "a.csv", "a.csv")
-    assert (row.file, row.label) == ("=1+1.jpg", '@猫, "x"')
+    (line,) = read_table(tmp_path / "a.csv", "a.csv", {}).lines
+    assert (line.cell(0), line.cell(1)) == ("=1+1.jpg", '@猫, "x"')

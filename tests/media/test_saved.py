@@ -64,7 +64,7 @@ def test_version_1_still_opens(tmp_path):
 def test_later_fields_are_ignored_and_later_versions_refused(tmp_path):
     assert read_collection(with_manifest(tmp_path / "a", lambda m: m | {"new": 1, "model": {}}), tmp_path).items
     with pytest.raises(InputError, match="newer"):
-        read_collection(with_manifest(tmp_path / "a", lambda m: {"version": 2}), tmp_path)
+        read_collection(with_manifest(tmp_path / "a", lambda m: {"version": 3}), tmp_path)
 
 
 @pytest.mark.parametrize("field", [{"file": "../x"}, {"class": "?"}, {"trim": [1]}, {"name": 3}, {"group": []}])

@@ -31,6 +31,15 @@ def random_split(labels: Iterable[str], seed: int, held_out: tuple[int, int] | N
     return _checked(Split(classes[held:], classes[test:held], classes[:test]), f"with {len(classes)} classes")
 
 
+def stated_split(labels: Iterable[str], seed: int, validation: list[str], test: list[str]) -> Split[list[str]]:
+    """A collection's own splits. The one that it may lack is drawn from the training classes."""
+    classes = sorted(set(labels).difference(validation, test))
+    random.Random(seed).shuffle(classes)
+    drawn = 0 if validation and test else max(FEWEST_CLASSES, round(HELD_OUT_SHARES[0] * len(classes)))
+    validation, test = (sorted(set(part)) or classes[:drawn] for part in (validation, test))
+    return _checked(Split(classes[drawn:], validation, test), "in the collection's own splits")
+
+
 def read_split(table: Path, labels: Iterable[str]) -> Split[list[str]]:
     """A CSV table with the columns `class` and `split`. Classes that it does not list are left out."""
     unreadable = "not a UTF-8 CSV table with the columns class and split"
