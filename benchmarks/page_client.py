@@ -9,10 +9,12 @@ from secrets import token_hex
 from typing import Any, Self
 
 import httpx
+from gradio_client.utils import apply_diff
 
 PATIENCE_SECONDS = 600
 # The server closes a connection that idles for 5 s. A browser repeats a request that meets that moment; httpx does not.
 KEEP_ALIVE_SECONDS = 1
+WAITING = 'class="note unfinished"'  # in a step that only says that a job is under way
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class PageClient:
     def call(self, event: int, data: list[Any], event_data: Any = None) -> Reply:
         start = time.perf_counter()
         self.join(event, data, event_data).raise_for_status()
+        latest: list[Any] = []
         outputs, seconds, toasts = [], [], []
         with self.http.stream("GET", "gradio_api/queue/data", params={"session_hash": self.session}) as stream:
             lines = (line for line in stream.iter_lines() if line.startswith("data:"))
@@ -94,7 +97,10 @@ class PageClient:
                 if message["msg"] == "log":
                     toasts.append(message["log"])
                 elif message["msg"] in ("process_generating", "process_completed"):
-                    outputs.append(message["output"].get("data") or [])
-                    seconds.append(time.perf_counter() - start)
+                    data, is_diff = message["output"].get("data") or [], message["msg"] == "process_generating"
+                    latest = list(map(apply_diff, latest, data)) if latest and is_diff else data
+                    if WAITING not in str(latest):
+                        outputs.append(latest)
+                        seconds.append(time.perf_counter() - start)
                     succeeded = message["success"]
         return Reply("".join(output.get("value", "") for output in outputs[0]), seconds, toasts, succeeded)

@@ -127,7 +127,7 @@ def test_sorting_into_a_zip(predict, inbox, tmp_path):
 def test_outputs_never_land_on_inputs(predict, inbox, option, place):
     originals = contents(inbox)
     status, out, (line,) = predict(inbox, option, inbox / place)
-    assert (status, out) == (2, "") and "input" in line
+    assert (status, out) == (2, "") and line.startswith(f"error: {inbox / place}: ")
     assert contents(inbox) == originals
 
 

@@ -82,7 +82,7 @@ def test_an_output_never_replaces_an_input(folder, words, capsys, monkeypatch):
     before = (folder / words[-1]).read_bytes()
     with pytest.raises(SystemExit, match="2"):
         main(words)
-    assert "one of the inputs" in capsys.readouterr().err and (folder / words[-1]).read_bytes() == before
+    assert "name another file" in capsys.readouterr().err and (folder / words[-1]).read_bytes() == before
 
 
 def test_a_set_that_is_saved_among_its_examples_can_be_saved_again(folder):

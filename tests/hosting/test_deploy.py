@@ -12,7 +12,9 @@ from huggingface_hub import HfApi, RepoCard
 from app.bounds import HOSTED
 from app.cli import deploy, main, serve
 from app.loading import ModelChoice, Settings
+from app.project.project import Project
 from app.registry import ModelRegistry
+from app.ui.files import Files
 from app.ui.visitor import Visitor
 from benchmarks.serving import serving
 from tests.support.worked import action, items, leaf, source
@@ -107,11 +109,8 @@ def test_the_device_step_works_in_a_fork_with_pickled_arguments(visitor, tmp_pat
         return call
 
     monkeypatch.setenv("FEWSHOT_LENS_CACHE", str(tmp_path / "cache"))
-    lent = Visitor(
-        tmp_path / "lent",
-        ModelRegistry(Settings(ModelChoice(device="cpu")), hosted=True, on_device=like_zero_gpu),
-        HOSTED,
-    )
+    registry = ModelRegistry(Settings(ModelChoice(device="cpu")), hosted=True, on_device=like_zero_gpu)
+    lent = Visitor(Project(tmp_path / "lent-project", name="Lent"), Files(tmp_path / "lent", HOSTED), registry)
     answers = []
     for each in (visitor, lent):
         each.add(items(action("wave"), leaf("oak")))

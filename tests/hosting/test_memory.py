@@ -31,6 +31,7 @@ def test_gradio_keeps_no_earlier_answer_and_nothing_of_the_last_visitor(served):
     for number in range(3):
         assert "mine alone" in client.act("answer", "ask", {"query.jpg": leaf("oak", number + 1).read_bytes()}).html
         counts.append(len(held(served)))
+    client.send("live-camera", frames=[])  # Gradio does keep this reply, until another visitor comes
     assert len(set(counts)) == 1 and any("mine alone" in part for part in held(served))
     PageClient(served.local_url).refresh("classes")
     assert not any("mine alone" in part for part in held(served))
