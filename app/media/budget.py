@@ -1,5 +1,7 @@
 """The memory that all the decoders of this process share. Each claims what its file's header says that it will need."""
 
+import ctypes
+import platform
 import threading
 import time
 from collections.abc import Iterator
@@ -11,6 +13,7 @@ from .limits import DECODING_BYTES
 LARGEST_SHARE = 2 / 3  # whatever one file needs, ordinary ones can pass it
 PATIENCE_SECONDS = 60
 REPORT_SECONDS = 0.5
+LARGE_SHARE = 1 / 16
 
 
 class Budget:
@@ -31,6 +34,8 @@ class Budget:
         try:
             yield
         finally:
+            if share > LARGE_SHARE * self.total_bytes:
+                _hand_back_freed_memory()
             with self._changed:
                 self._claimed -= share
                 self._changed.notify_all()
@@ -46,6 +51,12 @@ class Budget:
             self._claimed += share
             if share > self.total_bytes - self._claimed:
                 self._last_turn = time.monotonic()
+
+
+def _hand_back_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so decodes that took turns would add up all the same."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 DECODING = Budget(DECODING_BYTES)

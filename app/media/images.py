@@ -12,7 +12,8 @@ from .colour import Levels
 from .failures import reading
 from .footage import ArrayFrame, Footage, Frame
 from .limits import MAX_ANIMATION_PIXELS, MAX_PAGES, check_limit
-from .pictures import decoding_bytes, deep_levels, is_deep, load, open_image, render
+from .pictures import decoding_bytes, deep_levels, is_deep, open_image, render
+from .pillow_limit import own_size_limit
 from .source import Source
 
 KEPT_SHORT_SIDE = 512  # a still is decoded once for every request up to this size
@@ -62,8 +63,10 @@ class PagedFootage(Footage):
         with DECODING.claim(self._bytes), open_image(self._source) as image:
             assert image
             for index in indices:
-                image.seek(index)
-                yield _Page(load(image).copy(), self._source, self._levels)
+                with own_size_limit(self._source.name):
+                    image.seek(index)
+                    image.load()
+                yield _Page(image.copy(), self._source, self._levels)
 
 
 @dataclass(frozen=True)

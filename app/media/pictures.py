@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms
-from PIL.TiffImagePlugin import IMAGELENGTH, IMAGEWIDTH, TiffImageFile
 
 from .budget import DECODING
 from .colour import Levels, extremes, levels_of, on_white, to_8_bits
 from .failures import reading
 from .geometry import Crop, Size, Turn, resized
 from .limits import MAX_IMAGE_PIXELS, MAX_JPEG_PIXELS, check_picture
+from .pillow_limit import own_size_limit
 from .source import Source
 
 pillow_heif.register_heif_opener()
@@ -50,14 +50,15 @@ def open_image(source: Source) -> Iterator[Image.Image | None]:
 
 
 def image_in(file: BinaryIO, name: str) -> Image.Image | None:
-    image = _identified(file)
+    with own_size_limit(name):
+        image = _identified(file)
     if image:
         check_picture(name, *image.size, MAX_JPEG_PIXELS if image.format in JPEGS else MAX_IMAGE_PIXELS)
     return image
 
 
 def _identified(file: BinaryIO) -> Image.Image | None:
-    """By Pillow's plug-ins. `Image.open` would add its own size limit, which is below what phones take."""
+    """By Pillow's plug-ins, of which only those for FORMATS are tried."""
     prefix = file.read(16)
     for name in (*FORMATS, "TGA") if prefix[1:3] in TGA_TYPES else FORMATS:
         if name not in Image.OPEN:
@@ -85,8 +86,6 @@ def decoding_bytes(image: Image.Image) -> int:
 
 def load(image: Image.Image) -> Image.Image:
     """Decode the current picture. TIFF and HEIF turn themselves as they load, and PNG may keep its EXIF at the end."""
-    if isinstance(image, TiffImageFile) and image.tile:  # left to allocate, it would apply Pillow's own size limit
-        image.im = Image.new(image.mode, (image.tag_v2[IMAGEWIDTH], image.tag_v2[IMAGELENGTH]), None).im
     image.load()
     return image
 
@@ -103,7 +102,8 @@ def render(
     `encoded` is the picture's file, where that is not the source's. A still may be closed afterwards.
     """
     is_deep_colour = _is_deep_colour(image)
-    with DECODING.claim(decoding_bytes(image) if image.format else 0):  # one without a format is in memory already
+    needed_bytes = decoding_bytes(image) if image.format else 0  # one without a format is in memory already
+    with DECODING.claim(needed_bytes), own_size_limit(source.name):
         turn = _exif_turn(image if image.format in JPEGS else load(image))
         target = Crop.of(turn.size(image.size), source.rectangle).reduced(short_side)
         needed = turn.size(target.whole)

@@ -13,6 +13,7 @@ from .geometry import Size
 from .images import PagedFootage, StillFootage, is_stack
 from .limits import MAX_DURATION_SECONDS, MAX_VIDEO_PIXELS, check_file, check_limit
 from .pictures import open_image, upright_size
+from .pillow_limit import own_size_limit
 from .preview import thumbnail
 from .source import Source, Trim
 from .video import VideoFootage
@@ -37,7 +38,7 @@ def open_footage(source: Source) -> Footage:
 
 def picture_size(source: Source) -> Size:
     """The upright width and height, in pixels."""
-    with open_image(source) as image:
+    with open_image(source) as image, own_size_limit(source.name):
         if image:
             return upright_size(image)
     height, width, _ = thumbnail(open_footage(source), MAX_VIDEO_PIXELS).shape
@@ -49,7 +50,7 @@ def _open_by_content(source: Source) -> Footage:
         return FramesFootage(source)
     if is_archive(source.path):  # FFmpeg would find the pictures in one that is not compressed
         raise InputError(f"{source.name}: this is a zip, a tar or a saved set, not one clip or image")
-    with open_image(source) as image:
+    with open_image(source) as image, own_size_limit(source.name):
         if image is None:
             return VideoFootage(source)
         if image.format == "JPEG" and _is_jpeg_stream(source):
