@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `run(args)`, imported only when used."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -8,6 +9,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from types import ModuleType
 
 from ..errors import InputError
 from ..media.scratch import process_folder
@@ -26,6 +28,16 @@ COMMANDS = {
 }
 
 
+def _import_for_good(command: str) -> ModuleType:
+    """Searching PyTorch's modules for garbage, as they load and again at exit, takes a sixth of a short run."""
+    gc.disable()
+    try:
+        return importlib.import_module(f".{command}", __package__)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def parse(words: list[str]) -> argparse.Namespace:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["serve", *words]
@@ -36,7 +48,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == words[0]:
-            module = importlib.import_module(f".{name}", __package__)
+            module = _import_for_good(name)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words)
