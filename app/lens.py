@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -20,6 +19,7 @@ from .features.cache import Cache, default_folder
 from .features.features import Features
 from .loading import Settings, shared_method
 from .media.footage import Footage
+from .media.limits import MAX_FITTED_EXAMPLES
 from .media.outputs import SAVED_SET, check_output
 from .media.source import Item, Source
 from .recognition.answer import Answer
@@ -78,7 +78,9 @@ class Lens:
 
         What is left out goes to `on_problem`. Without that it is an InputWarning or, in a dict, an InputError.
         """
-        collection, learned = self._read(examples, on_problem)
+        collection = collection_of(examples)
+        collection.check_size("the examples", max_examples=MAX_FITTED_EXAMPLES)
+        _, learned = self._read(collection, on_problem or _usual_for(examples))
         if unknown := set(descriptions or ()) - set(collection.classes):
             raise InputError(f"there is no class “{min(unknown)}” to describe")
         self._learn(learned, {**collection.descriptions, **(descriptions or {})}, collection)
@@ -164,8 +166,7 @@ class Lens:
         read, examples = (
             (self.collection, self.classifier.examples) if collection is None else self._read(collection, on_problem)
         )
-        fit = partial(self.recogniser.fit, class_descriptions=read.descriptions)
-        return plan.evaluate(examples, fit, self._patient_answerer(), self.recogniser.similarities)
+        return plan.evaluate(examples, self.recogniser, read.descriptions, self._patient_answerer())
 
     def report(
         self,
@@ -262,9 +263,8 @@ class Lens:
     def study(self, tests: Sequence[Example] | None = None, earlier: Study | None = None) -> Study:
         """An `earlier` one, of the same model, spares the scanning of its long clips."""
         taught, is_same = self._fitted(), earlier and earlier.answerer.describer is self.recogniser.describer
-        fit = partial(self.recogniser.fit, class_descriptions=taught.descriptions)
         answerer = earlier.answerer if earlier and is_same else self._patient_answerer()
-        return Study(taught.classifier, fit, answerer, tests, sensitivity=self.settings.sensitivity)
+        return Study(taught.classifier, answerer, tests, sensitivity=self.settings.sensitivity)
 
     def __getstate__(self) -> tuple[Any, ...]:
         """The examples' files and features go with it, so it works on a machine that has neither."""

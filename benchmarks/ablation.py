@@ -20,7 +20,7 @@ from app.features.model_inputs import model_inputs
 from app.media.reader import open_footage
 from app.recognition import cues
 from app.recognition.constants import CLIPS, STILLS, Profile, profile
-from app.recognition.similarities import Similarities
+from app.recognition.similarities import Cue, Similarities
 from benchmarks.banks import Bank, Tasks, draw, load_banks
 from benchmarks.common import lens_for
 from models.manta import ScaleOutputs
@@ -34,13 +34,13 @@ def whole(tasks: Tasks, chosen: Profile) -> Tensor:
     return tasks.fit(chosen)[1]
 
 
-def without(dropped: Sequence[cues.KindOfCue], tasks: Tasks, chosen: Profile) -> Tensor:
+def without(dropped: Sequence[Cue], tasks: Tasks, chosen: Profile) -> Tensor:
     kept = [place for place, cue in enumerate(chosen.cues) if cues.CUES[cue] not in dropped]
     recipe = chosen.recipe._replace(trust=chosen.recipe.trust[kept])
     return whole(tasks, replace(chosen, cues=[chosen.cues[place] for place in kept], recipe=recipe))
 
 
-def only(kept: Sequence[cues.KindOfCue], tasks: Tasks, chosen: Profile) -> Tensor:
+def only(kept: Sequence[Cue], tasks: Tasks, chosen: Profile) -> Tensor:
     return without([cue for cue in cues.CUES if cue not in kept], tasks, chosen)
 
 
@@ -68,7 +68,7 @@ def without_mamba(bank: Bank, extractor: DefaultExtractor) -> Bank:
     movements = (model_inputs(open_footage(example.item.source)).movement for example in bank.examples)
     files = [Features(1, torch.ones(1), motion=extractor.motions([m])[0] if m else None) for m in movements]
     table = bank.table.clone()
-    table[[cues.CUES.index(cue) for cue in MANTA], : len(files)] = Similarities(MANTA).table(files, files)
+    table[[cues.CUES.index(cue) for cue in MANTA], : len(files)] = Similarities().table(MANTA, files, files)
     return replace(bank, table=table)
 
 

@@ -17,6 +17,7 @@ from app.errors import InputError
 from app.features.features import Features
 from app.lens import Lens
 from app.recognition.constants import CLIPS, STILLS, Profile
+from app.recognition.cues import CUES, SIGLIP
 from app.recognition.default import DefaultMethod
 from app.recognition.method import Example
 from benchmarks.common import examples_of
@@ -43,14 +44,15 @@ class Bank:
         moving = 2 * sum(file.motion is not None for file in files) > len(files)
         assert isinstance(lens.recogniser.method, DefaultMethod)
         names = [torch.zeros(len(files + strangers), len(labels))] * 2
-        if reader := lens.recogniser.method.reader(lens.recogniser.similarities):
+        if reader := lens.recogniser.method.reader(lens.recogniser.describer.cache):
             numbered = [f"class {number + 1}" for number in range(len(labels))]
-            names = [reader.cosines(files + strangers, texts, {}, moving=moving) for texts in (labels, numbered)]
+            seen = SIGLIP.vectors(files + strangers)
+            names = [seen @ reader.vectors(texts, {}, moving=moving).T for texts in (labels, numbered)]
         return cls(
             name,
             CLIPS if moving else STILLS,
             examples,
-            lens.recogniser.similarities.table(files + strangers, files),
+            lens.recogniser.similarities.table(CUES, files + strangers, files),
             *names,
         )
 
@@ -84,14 +86,15 @@ class Tasks(NamedTuple):
 
     def fit(self, profile: Profile) -> tuple[ridge.Fit, Tensor]:
         """The ridge, and the (episodes, queries, classes) scores."""
-        fit = ridge.fit(self.kernels[:, profile.cues], self.support_names, self.y, profile.recipe)
+        fit = ridge.fit(ridge.AllPairs(self.kernels[:, profile.cues]), self.support_names, self.y, profile.recipe)
         return fit, fit.scores(self.similarities[:, profile.cues], self.query_names)
 
     def judge(self, profile: Profile) -> tuple[Tensor, Tensor]:
         """The scores, and the signs from which they are calibrated."""
         fit, scores = self.fit(profile)
         distances = ridge.distances(self.similarities[:, profile.cues], fit.blend.scales)
-        return scores, confidence.signs(scores, distances, self.kernels[:, profile.cues], self.y, fit.blend)
+        spacing = confidence.Spacing.of(self.kernels[:, profile.cues], self.y, fit.blend)
+        return scores, confidence.signs(scores, distances, spacing, fit.blend)
 
     def accuracy(self, scores: Tensor) -> float:
         return float((scores[:, : self.truth.shape[1]].argmax(-1) == self.truth).float().mean())

@@ -1,4 +1,4 @@
-"""One prediction through the page, HTTP and the command line, and what the page costs to start and to grow.
+"""One prediction through the page, HTTP and the command line, and what the page costs to start.
 
 python -m benchmarks.interfaces [--quality best]
 
@@ -10,8 +10,7 @@ import shutil
 import statistics
 import time
 from collections.abc import Iterator
-from copy import copy
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import av
@@ -22,8 +21,7 @@ from app.cli.common import add_model_options, scratch_folder
 from app.features.extractor import DefaultExtractor
 from app.features.model_inputs import model_inputs
 from app.media.reader import open_footage
-from app.media.source import Item, Source
-from app.recognition.method import Example
+from app.media.source import Source
 from assets.leaves import render_leaf
 from assets.make import write_image
 from benchmarks.common import lens_for
@@ -34,7 +32,6 @@ from benchmarks.timing import cold_seconds, seconds_of
 
 REPEATS = 3
 RECORDING = ROOT / "assets" / "actions" / "recording.mp4"
-CLASSES, SHOTS = 50, 20
 
 
 def clips(folder: Path, size: tuple[int, int], seconds: float) -> Iterator[Path]:
@@ -99,27 +96,12 @@ def time_queries(args: argparse.Namespace, scratch: Path) -> None:
             print(f"| {title} |", " | ".join(f"{statistics.median(times):.2f}" for times in columns), "|", flush=True)
 
 
-def time_large_set(args: argparse.Namespace) -> None:
-    """Comparing costs the same whatever is compared, so copies of one features stand in for the files."""
-    lens, source = lens_for(args), Source(ROOT / "assets" / "leaves" / "queries" / "easy.jpg", "leaf")
-    described = lens.recogniser.describer.describe_one(source)
-    *examples, extra = [Example(Item(source, str(n % CLASSES)), copy(described)) for n in range(CLASSES * SHOTS + 1)]
-    first = seconds_of(lambda: lens.recogniser.fit(examples).predict([described]))
-    grown = cache(lambda: lens.recogniser.fit([*examples, extra]))
-    one_more, query = (seconds_of(lambda: grown().predict([copy(described)])) for _ in range(2))
-    print(f"\n{CLASSES} × {SHOTS} images: all pairs {first:.0f}, one more {one_more:.2f}, a query {query:.2f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", choices=("queries", "large"))
     add_model_options(parser)
     args = parser.parse_args()
-    if args.only != "large":
-        with scratch_folder() as scratch:
-            time_queries(args, scratch)
-    if args.only != "queries":
-        time_large_set(args)
+    with scratch_folder() as scratch:
+        time_queries(args, scratch)
 
 
 if __name__ == "__main__":

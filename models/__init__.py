@@ -9,7 +9,7 @@ from .frame_manta import FrameManta
 from .hub import DownloadBar, HubModel
 from .losses import CROSS_ENTROPY_WEIGHT, TEMPERATURE, class_means, contrastive_loss, hybrid_contrastive_loss
 from .manta import cross_distance_parts
-from .matching import best_match, best_partners
+from .matching import best_match, best_partners, products
 from .motion import FLOW_SIDE, MotionManta
 from .pretrained import WEIGHTS_FILE, Pretrained
 from .ridge import FusionConstants
@@ -52,6 +52,7 @@ __all__ = [
     "cross_distance_parts",
     "hybrid_contrastive_loss",
     "norm_attention",
+    "products",
     "resized_side",
     "ridge",
     "shared_cores",

@@ -26,6 +26,8 @@ SIGNS = (
     "names",
     "few",
 )
+TURNED_AWAY = 0.08  # of good queries, at a familiarity of one half
+SHARPENINGS = torch.logspace(-2, 4, 49, base=2)
 WEIGHTS = 2 * len(SIGNS)  # each sign's weight with one example a class, then what experience adds to it
 
 
@@ -37,13 +39,26 @@ class Calibration(NamedTuple):
     one_class: Tensor  # the same, where there is no other class to measure distances against
 
 
-def signs(scores: Tensor, query_distances: Tensor, kernels: Tensor, y: Tensor, mix: Blend) -> Tensor:
+class Spacing(NamedTuple):
+    """How the examples lie among themselves. Each tensor is (..., 1)."""
+
+    known: float  # their `experience`
+    unit: Tensor  # the mean distance between classes
+    within: Tensor  # that within them
+    unevenness: Tensor  # of the distances between classes
+
+    @classmethod
+    def of(cls, kernels: Tensor, y: Tensor, mix: Blend) -> "Spacing":
+        support = distances(kernels, mix.scales) + NEAR
+        within, between = (mean[..., None].clamp(min=NEAR) for mean in mean_distances(support, y))
+        unit = between if y.shape[1] > 1 else torch.ones_like(between)
+        _, unevenness = mean_distances((support / unit[..., None] - 1).abs(), y)
+        return cls(experience(y), unit, within, unevenness[..., None])
+
+
+def signs(scores: Tensor, query_distances: Tensor, spacing: Spacing, mix: Blend) -> Tensor:
     """(..., queries, WEIGHTS) from (..., queries, classes) scores and (..., queries, n) distances, NaN to skip one."""
-    known, classes = experience(y), y.shape[1]
-    support = distances(kernels, mix.scales) + NEAR
-    within, between = (mean[..., None].clamp(min=NEAR) for mean in mean_distances(support, y))
-    unit = between if classes > 1 else torch.ones_like(between)
-    _, unevenness = mean_distances((support / unit[..., None] - 1).abs(), y)
+    (known, unit, within, unevenness), classes = spacing, scores.shape[-1]
     floor = -1.5 if classes > 1 else -torch.inf  # ratios beyond those that the weights were chosen on count no further
     best, second = F.pad(scores, (0, 1), value=-1).topk(2).values.unbind(-1)
     apart = (query_distances + NEAR) / unit[..., None]
@@ -51,7 +66,7 @@ def signs(scores: Tensor, query_distances: Tensor, kernels: Tensor, y: Tensor, m
         1,
         1 / classes,
         unit.log(),
-        3 * unevenness[..., None].clamp(max=0.4),
+        3 * unevenness.clamp(max=0.4),
         (within / unit).log().clamp(min=floor) * (known > 0),
         3 * best.clamp(max=0.6) * (classes > 1),
         3 * (best - second).clamp(max=0.6) * (classes > 1),
@@ -71,3 +86,19 @@ def gain(evidence: Tensor, calibration: Calibration) -> Tensor:
 
 def familiarity_logit(evidence: Tensor, classes: int, calibration: Calibration) -> Tensor:
     return evidence @ (calibration.familiarity if classes > 1 else calibration.one_class)
+
+
+def corrected(calibration: Calibration, evidence: Tensor, scores: Tensor, targets: Tensor) -> Calibration:
+    """With the constants that suit many left-out examples: the weights were chosen on tasks of a few classes.
+
+    Examples are often more like each other than a new query is, so they never make it turn more queries away.
+    """
+    logits = gain(evidence, calibration)[:, None] * scores
+    doubt = 1 / len(targets)  # if every example is right, the likeliest gain would be endless
+    losses = torch.stack([F.cross_entropy(times * logits, targets, label_smoothing=doubt) for times in SHARPENINGS])
+    shortfall = -familiarity_logit(evidence, scores.shape[1], calibration).quantile(TURNED_AWAY)
+    constant = torch.eye(WEIGHTS)[SIGNS.index("constant")]
+    return calibration._replace(
+        gain=calibration.gain + constant * SHARPENINGS[losses.argmin()].log(),
+        familiarity=calibration.familiarity + constant * shortfall.clamp(min=0),
+    )

@@ -4,6 +4,7 @@ Tensors may have leading batch dimensions, for episodes that share their labels.
 A similarity is NaN where either file lacks the cue.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -13,7 +14,7 @@ from torch import Tensor
 SPREAD_FLOOR = 0.05  # examples that a cue cannot tell apart must not have their noise scaled up
 AGREEMENT_FLOOR = 0.05
 HALF_REPEATS = 4  # with this many examples beyond the first of each class, they have half of the say
-FOLDS, FOLDS_IF_MANY, MANY = 10, 2, 200  # half of many examples say all there is to say of the cues
+FOLDS = 10
 NAME_SHARPNESS = 100.0  # about SigLIP 2's own logit scale
 
 
@@ -40,17 +41,77 @@ class Blend(NamedTuple):
     size_share: Tensor  # (...)
 
 
+class Solution(NamedTuple):
+    """With G the inverse of the blended kernel plus the ridge."""
+
+    dual: Tensor  # (..., n, classes) G times the targets
+    diagonal: Tensor  # (..., n) of G
+    ridge: Tensor
+
+
+class AllPairs:
+    """A support set by its (..., cues, n, n) kernels."""
+
+    def __init__(self, kernels: Tensor) -> None:
+        self.kernels, self.sample = kernels, torch.arange(kernels.shape[-1])
+        self.means = kernels.nanmean(-2)
+
+    def solve(self, mix: Blend, targets: Tensor) -> Solution:
+        kernel = (mix.scales[..., None, None] * centre(self.kernels)).sum(-3)
+        eye, ridge = torch.eye(len(self.sample)), mix.ridge
+        # Best-partner similarities can have negative eigenvalues, and one near minus the ridge would blow the fit up.
+        if torch.linalg.cholesky_ex(kernel.detach() + ridge.detach() / 2 * eye).info.any():
+            ridge = ridge.maximum(-2 * torch.linalg.eigvalsh(kernel.detach())[..., :1, None])
+        inverse = torch.linalg.inv(kernel + ridge * eye)
+        return Solution(inverse @ targets, inverse.diagonal(dim1=-2, dim2=-1), ridge)
+
+
+class Vectors:
+    """A support set by (n, width) vectors for each cue, whose products are its kernels. Not batched.
+
+    Time and memory are linear in n: the kernels are formed only for a `sample`, by which the cues are weighed.
+    """
+
+    def __init__(self, vectors: Sequence[Tensor], sample: Tensor) -> None:
+        self.vectors, self.sample = vectors, sample
+        self.kernels = torch.stack([cue[sample] @ cue[sample].T for cue in vectors])
+        self.means = torch.stack([cue @ cue.nanmean(0) for cue in vectors])
+
+    def solve(self, mix: Blend, targets: Tensor) -> Solution:
+        """By Woodbury's identity, G = (I - WWᵀ) / ridge, where W is the blended vectors, whitened."""
+        cues = zip(self.vectors, mix.scales.sqrt(), strict=True)
+        blended = torch.cat([_less_mean(cue, 0).nan_to_num_().mul_(scale) for cue, scale in cues], 1)
+        root = torch.linalg.cholesky((blended.T @ blended).double() + mix.ridge * torch.eye(blended.shape[1]))
+        white = torch.linalg.solve_triangular(root.float().T, blended, upper=True, left=False, out=blended)
+        dual = targets.addmm(white, white.T @ targets, alpha=-1).div_(mix.ridge)
+        return Solution(dual, (1 - white.norm(dim=1).square()) / mix.ridge, mix.ridge)
+
+
+Support = AllPairs | Vectors
+
+
 class Fit(NamedTuple):
     blend: Blend
-    weights: Tensor  # (..., cues, n, classes) the dual weights, times each cue's scale
-    means: Tensor  # (..., cues, n) each example's mean similarity to the support
+    dual: Tensor  # (..., n, classes) the examples' weights
+    misses: Tensor  # (..., n, 1) times its weights, by how much a fit without an example misses its label
+    means: Tensor  # (..., cues, n) each example's mean similarity to the support; NaN where it lacks the cue
     name_means: Tensor  # (..., 1, classes) each name's mean cosine with the support
     bias: Tensor  # (..., 1, classes)
 
     def scores(self, similarities: Tensor, names: Tensor) -> Tensor:
         """(..., cues, queries, n) similarities and (..., queries, classes) name cosines to (..., queries, classes)."""
-        by_examples = ((similarities - self.means[..., None, :]).nan_to_num() @ self.weights).sum(-3)
-        return by_examples + self.name_scores(names) + self.bias
+        centred = _less_mean(similarities - self.means[..., None, :], -1).nan_to_num()
+        return (self.blend.scales[..., None, None] * centred).sum(-3) @ self.dual + self.name_scores(names) + self.bias
+
+    def left_out_scores(self, y: Tensor, rows: Tensor) -> Tensor:
+        """(rows, classes) from a ridge without each of these examples, in closed form. Not batched."""
+        priors = (y.sum(0) - y[rows]) / (len(y) - 1)
+        fitted = y[rows] - self.misses[rows] * self.dual[rows]
+        return fitted - priors + self.blend.size_share * (priors - 1 / y.shape[1])
+
+    def weights(self, dual: Tensor) -> Tensor:
+        """(cues, n) what each similarity, less its mean, is multiplied by in the score of these (n,) dual weights."""
+        return self.blend.scales[:, None] * _less_mean(dual.where(~self.means.isnan(), torch.nan), -1)
 
     def name_scores(self, names: Tensor) -> Tensor:
         return self.blend.name_scale[..., None, None] * _less_mean(names - self.name_means, -1)
@@ -97,39 +158,30 @@ def blend(kernels: Tensor, names: Tensor, y: Tensor, recipe: FusionConstants) ->
     )
 
 
-def fit(kernels: Tensor, names: Tensor, y: Tensor, recipe: FusionConstants) -> Fit:
+def fit(support: Support, names: Tensor, y: Tensor, recipe: FusionConstants, mix: Blend | None = None) -> Fit:
     """The names give a first guess, and the ridge learns what that guess gets wrong."""
-    mix = blend(kernels, names, y, recipe)
-    inverse, _ = _inverse(centre(kernels), mix)
-    dual = (inverse @ (_less_mean(y, 0) - _guess(names, mix)))[..., None, :, :]
-    has = ~kernels.diagonal(dim1=-2, dim2=-1).isnan()[..., None]  # (..., cues, n, 1)
-    weights = has * (dual - (has * dual).sum(-2, keepdim=True) / has.sum(-2, keepdim=True).clamp(min=1))
+    mix = mix or blend(support.kernels, names[..., support.sample, :], y[support.sample], recipe)
+    dual, diagonal, ridge = support.solve(mix, _unexplained(names, y, mix))
     return Fit(
         blend=mix,
-        weights=mix.scales[..., None, None] * weights,
-        means=kernels.nanmean(-2).nan_to_num(),
+        dual=dual,
+        misses=ridge / (ridge * diagonal[..., None] - 1 / len(y)),  # without the intercept's 1 / n, the label leaks
+        means=support.means,
         name_means=names.mean(-2, keepdim=True),
         bias=mix.size_share[..., None, None] * (y.mean(0) - 1 / y.shape[1]),
     )
 
 
-def left_out_scores(kernels: Tensor, names: Tensor, y: Tensor, recipe: FusionConstants) -> Tensor:
-    """(n, classes) each example's scores from a fit without it, in closed form. Not batched.
+def left_out_scores(support: Support, names: Tensor, y: Tensor, recipe: FusionConstants) -> Tensor:
+    """(n, classes) for a few examples, where the blend too would leak the label: it comes from other folds.
 
-    The hat matrix includes the intercept, and the blend comes from other folds: either would leak the label.
+    The sample must be all the examples, in order.
     """
-    n, centred, scores = len(y), centre(kernels), torch.empty_like(y)
-    priors = (y.sum(0) - y) / (n - 1)
-    folds = FOLDS_IF_MANY if n > MANY else min(n, FOLDS)
+    scores, folds = torch.empty_like(y), min(len(y), FOLDS)
     for fold in range(folds):
-        held = torch.arange(n) % folds == fold
-        mix = blend(kernels[:, ~held][:, :, ~held], names[~held], y[~held], recipe)
-        guess = _guess(names, mix)
-        inverse, ridge = _inverse(centred, mix)
-        hat = (torch.eye(n) - ridge * inverse + 1 / n)[held]
-        own = hat[:, held].diagonal()[:, None]
-        fitted = guess[held] + (hat @ (y - guess) - own * (y - guess)[held]) / (1 - own)
-        scores[held] = fitted - priors[held] + mix.size_share * (priors[held] - 1 / y.shape[1])
+        held = torch.arange(len(y)) % folds == fold
+        mix = blend(support.kernels[:, ~held][:, :, ~held], names[~held], y[~held], recipe)
+        scores[held] = fit(support, names, y, recipe, mix).left_out_scores(y, held)
     return scores
 
 
@@ -148,17 +200,9 @@ def mean_distances(apart: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     return within, between
 
 
-def _inverse(centred: Tensor, mix: Blend) -> tuple[Tensor, Tensor]:
-    """The inverse of the blended kernel plus a ridge, and that ridge."""
-    kernel, eye, ridge = (mix.scales[..., None, None] * centred).sum(-3), torch.eye(centred.shape[-1]), mix.ridge
-    # Best-partner similarities can have negative eigenvalues, and one near minus the ridge would blow the fit up.
-    if torch.linalg.cholesky_ex(kernel.detach() + ridge.detach() / 2 * eye).info.any():
-        ridge = ridge.maximum(-2 * torch.linalg.eigvalsh(kernel.detach())[..., :1, None])
-    return torch.linalg.inv(kernel + ridge * eye), ridge
-
-
-def _guess(names: Tensor, mix: Blend) -> Tensor:
-    return mix.name_scale[..., None, None] * _less_mean(_less_mean(names, -2), -1)
+def _unexplained(names: Tensor, y: Tensor, mix: Blend) -> Tensor:
+    """The labels less the names' guess, centred."""
+    return _less_mean(y - mix.name_scale[..., None, None] * _less_mean(names, -1), -2)
 
 
 def _less_mean(values: Tensor, dim: int) -> Tensor:

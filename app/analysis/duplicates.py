@@ -85,11 +85,9 @@ def _copies(items: list[Example], fingerprints: Fingerprints) -> Iterator[tuple[
 
 def _near_pairs(study: Study) -> Iterator[tuple[int, int]]:
     """Each item with its closest example, where they are far closer than anything else in the set is."""
-    similarity, count = study.similarity, len(study.classifier.examples)
-    gaps = (similarity[:count].diagonal() - similarity).nan_to_num(torch.inf)
-    gaps[:count].fill_diagonal_(torch.inf)
-    closest = gaps.min(1)  # a trained matcher may put other files above a file itself; then it can name none
-    limit = min(NEAR_GAP * gaps.median(), NEAR_NEIGHBOUR_GAP * closest.values.median())
-    for item in (closest.values.abs() < limit).nonzero().flatten().tolist():
-        example = int(closest.indices[item])
+    near = study.neighbours
+    limit = min(NEAR_GAP * near.usual_gap.nanmedian(), NEAR_NEIGHBOUR_GAP * near.least_gap.median())
+    # A trained matcher may put other files above a file itself; then it can name none.
+    for item in (near.least_gap.abs() < limit).nonzero().flatten().tolist():
+        example = int(near.closest[item])
         yield min(item, example), max(item, example)

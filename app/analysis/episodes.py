@@ -1,15 +1,16 @@
 """Accuracy over N-way K-shot episodes of a labelled collection, beside plain prototypes."""
 
 import random
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 from ..collections.episodes import Episode, can_spare_a_group, draw_episode
+from ..collections.labelled import Collection
 from ..errors import InputError, refuse
-from ..features.features import Features
+from ..media.limits import MAX_FITTED_EXAMPLES
 from ..media.names import is_none_of_these
 from ..media.source import Item, Source
 from ..progress import tracked
@@ -17,12 +18,9 @@ from ..recognition.answer import Answer
 from ..recognition.method import Example
 from ..recognition.prototypes import prototype_labels
 from ..recognition.recogniser import Recogniser
-from ..recognition.similarities import Similarities
 from ..temporal.answers import Answerer
 from .scores import Estimate
 from .study import Refit
-
-T = TypeVar("T")
 
 USUAL_WAY = 5
 
@@ -71,10 +69,15 @@ class EpisodePlan:
         rng, members = random.Random(self.seed), list(classes.values())
         return [draw_episode(members, group_of, [self.shot] * way, self.queries, rng) for _ in range(self.episodes)]
 
-    def evaluate(self, examples: Sequence[Example], fit: Refit, answerer: Answerer, pairs: Similarities) -> Evaluation:
+    def evaluate(
+        self, examples: Sequence[Example], recogniser: Recogniser, descriptions: Mapping[str, str], answerer: Answerer
+    ) -> Evaluation:
         classes = usable_classes(examples, self.shot)
         drawn = self.draw(classes)
-        _compare_ahead(pairs, drawn, lambda example: example.features)
+        recogniser.compare_ahead(
+            [([e.features for e in support], [q.features for q in asked]) for support, asked in drawn]
+        )
+        fit = partial(recogniser.fit, class_descriptions=descriptions)
         results = [accuracies(episode, fit, answerer) for episode in tracked(drawn, len(drawn), "Episodes")]
         ours, plain = (Estimate.of_means(means) for means in zip(*results, strict=True))
         way, asked = len(drawn[0].support) // self.shot, sum(len(episode.queries) for episode in drawn)
@@ -93,26 +96,15 @@ def accuracies(episode: Episode[Example], fit: Refit, answerer: Answerer) -> tup
 def replay(
     episodes: Sequence[tuple[Sequence[Item], Sequence[Source]]], recogniser: Recogniser, answerer: Answerer
 ) -> Iterator[list[Answer]]:
+    for items, _ in episodes:
+        Collection(list(items)).check_size("an episode", max_examples=MAX_FITTED_EXAMPLES)
     files = [Episode([item.source for item in items], list(queries)) for items, queries in episodes]
     sources = dict.fromkeys(source for support, queries in files for source in support + queries)
     known = {e.item.source: e.features for e in recogniser.examples([Item(source, "") for source in sources], refuse)}
-    _compare_ahead(recogniser.similarities, files, known.__getitem__)
+    recogniser.compare_ahead([([known[s] for s in support], [known[q] for q in queries]) for support, queries in files])
     for items, queries in tracked(episodes, len(episodes), "Episodes"):
         classifier = recogniser.fit([Example(item, known[item.source]) for item in items])
         yield answerer.answer(classifier, [(query, known[query]) for query in queries])
-
-
-def _compare_ahead(
-    similarities: Similarities, episodes: Iterable[Episode[T]], features: Callable[[T], Features]
-) -> None:
-    """Comparing a file with all its partners at once is much quicker than episode by episode."""
-    partners: dict[Features, dict[Features, None]] = defaultdict(dict)
-    for support, queries in episodes:
-        examples = dict.fromkeys(map(features, support))
-        for file in map(features, support + queries):
-            partners[file] |= examples
-    for file, others in tracked(partners.items(), len(partners), "Comparing"):
-        similarities.table([file], list(others))
 
 
 def share_right(answers: Iterable[str], items: Iterable[Example]) -> float:

@@ -64,7 +64,7 @@ def chance_mislabelled(outcomes: Sequence[Outcome], classes: Sequence[str]) -> n
     """
     logs = np.log(np.array([[o.answer.probabilities[label] for label in classes] for o in outcomes]).clip(1e-30))
     given = np.array([classes.index(outcome.item.label) for outcome in outcomes])
-    fits = log_softmax(SHARPNESS[:, None, None] * logs, axis=2)[:, np.arange(len(given)), given]
+    fits = np.stack([log_softmax(power * logs, axis=1)[np.arange(len(given)), given] for power in SHARPNESS])
     shares = WRONG_SHARES[:, None, None]
     if_right = np.log1p(-shares) + fits  # (shares, sharpness, outcomes)
     if_wrong = np.log(shares * (-np.expm1(fits)).clip(1e-30) / (len(classes) - 1))
@@ -83,7 +83,7 @@ def suspect_labels(study: Study) -> list[Suspect]:
     if doubted := {suspect.item for suspect in _suspects(judged, classes, above=DOUBTFUL)}:
         trusted = {example.label for example in examples if example not in doubted}
         aside = [example for example in examples if example in doubted and example.label in trusted]
-        calmer = study.of_examples([example for example in examples if example not in aside])
+        calmer = study.of_examples([e for e in examples if e not in doubted or e.label not in trusted])
         queries = [*aside, *(outcome.item for outcome in tested)]
         again = dict(zip(queries, calmer.ask(queries), strict=True))
         again |= {outcome.item: outcome.answer for outcome in calmer.outcomes}
@@ -102,15 +102,13 @@ def _suspects(outcomes: Sequence[Outcome], classes: Sequence[str], *, above: flo
 def outliers(study: Study, *, ignoring: Collection[Example] = ()) -> list[Outlier]:
     """Examples whose nearest neighbour is unusually far for their class: about as far as unrelated files are."""
     examples, targets = study.classifier.examples, study.classifier.targets.numpy()
-    similarity = study.similarity[: len(examples)].numpy().copy()
-    unrelated = np.nanmedian(similarity[targets[:, None] != targets])
-    np.fill_diagonal(similarity, np.nan)
+    near = study.neighbours
+    unrelated = float(near.unrelated[: len(examples)].nanmedian())
     shortfalls: dict[Outlier, tuple[float, float]] = {}  # below the class's usual likeness; that, above the unrelated
     for label in study.classifier.classes:
         (members,) = (targets == study.classifier.labels.index(label)).nonzero()
         if len(members) >= MIN_CLASS_FOR_OUTLIERS:
-            likeness = np.nanmax(similarity[members], axis=1)
-            typical = examples[members[np.nansum(similarity[np.ix_(members, members)], axis=1).argmax()]]
+            likeness, typical = near.likeness[members].numpy(), examples[members[near.classmates[members].argmax()]]
             usual = np.median(likeness)
             for index, own in zip(members, likeness, strict=True):
                 shortfalls[Outlier(examples[index], typical)] = usual - own, usual - unrelated

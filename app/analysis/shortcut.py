@@ -1,5 +1,6 @@
 """Whether the background alone gives the classes away."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,12 +12,14 @@ from ..recognition.evidence import paint
 from ..recognition.method import Example
 from .episodes import by_class
 from .fingerprints import SIDE, Fingerprints
+from .growth import sample
 
 EDGE_SHARE = 3 / 16  # of the width and the height, on each side
 TELLING = 0.5  # of the way from chance to every answer right
 SIGNIFICANCE = 0.01
 SUBJECT_AT_EDGE = 0.8  # the edges' share of the attention, against their share of the area
 PAIRS_SHOWN = 6
+MAX_ASKED = 500  # examples: enough to tell the accuracy
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,12 @@ def find_shortcut(examples: Sequence[Example], fingerprints: Fingerprints) -> Sh
     edge = _edge(SIDE, SIDE)[::2, ::2]
     levels = np.stack([fingerprints.still(example.item.source)[::2, ::2][edge].ravel() for example in examples])
     vectors = torch.from_numpy(np.log(levels + 4))  # so that dark scenes differ as much as bright ones
-    nearest = torch.cdist(vectors, vectors, p=1).fill_diagonal_(torch.inf).min(1)
-    pairs = [(examples[i], examples[int(nearest.indices[i])]) for i in nearest.values.argsort().tolist()]
+    asked = torch.tensor(sample(range(len(examples)), MAX_ASKED, random.Random(0)))
+    nearest = torch.cdist(vectors[asked], vectors, p=1).scatter_(1, asked[:, None], torch.inf).min(1)
+    pairs = [(examples[asked[i]], examples[nearest.indices[i]]) for i in nearest.values.argsort().tolist()]
     hits = [(one, other) for one, other in pairs if one.label == other.label]
-    count = len(examples)
-    accuracy, chance = len(hits) / count, sum(len(c) * (len(c) - 1) for c in classes) / (count * (count - 1))
+    count, all_pairs = len(asked), len(examples) * (len(examples) - 1)
+    accuracy, chance = len(hits) / count, sum(len(c) * (len(c) - 1) for c in classes) / all_pairs
     if accuracy < chance + TELLING * (1 - chance) or bdtrc(len(hits) - 1, count, chance) > SIGNIFICANCE:
         return None
     closest_of_each = {pair[0].label: pair for pair in reversed(hits)}

@@ -16,6 +16,7 @@ from ..recognition.answer import Answer
 from ..recognition.method import DEFAULT_SENSITIVITY, Classifier, Example
 from ..recognition.prototypes import prototype_labels
 from ..temporal.answers import Answerer
+from .neighbours import Neighbours, neighbours
 
 Refit = Callable[[Sequence[Example]], Classifier]
 
@@ -59,7 +60,6 @@ class Study:
     def __init__(
         self,
         classifier: Classifier,
-        fit: Refit,
         answerer: Answerer,
         tests: Sequence[Example] | None = None,
         *,
@@ -68,7 +68,8 @@ class Study:
         """Without `tests`, each example is judged by the others."""
         if len(classifier.classes) < 2:
             raise InputError("Exploring failures needs examples of two classes or more.")
-        self.classifier, self.fit, self.answerer, self.sensitivity = classifier, fit, answerer, sensitivity
+        self.classifier, self.answerer, self.sensitivity = classifier, answerer, sensitivity
+        self.fit: Refit = classifier.refit
         self.has_tests = tests is not None
         self.sizes = Counter(example.label for example in classifier.examples)
         spellings = {label.casefold(): label for label in classifier.labels} | {label: label for label in self.sizes}
@@ -87,9 +88,9 @@ class Study:
         return list(map(Outcome, examples, answers, left_out_prototype_labels(examples)))
 
     @cached_property
-    def similarity(self) -> torch.Tensor:
-        """(items, examples) by the classifier's own measure."""
-        return self.classifier.similarity([item.features for item in self.items], self.classifier.support)
+    def neighbours(self) -> Neighbours:
+        """Of the `items`, by the classifier's own measure."""
+        return neighbours(self.classifier, [test.features for test in self.tests])
 
     @cached_property
     def hardest_first(self) -> list[Outcome]:
@@ -106,7 +107,7 @@ class Study:
         return self.answerer.answer(classifier or self.classifier, queries, sensitivity=self.sensitivity)
 
     def of_examples(self, examples: Sequence[Example], tests: Sequence[Example] | None = None) -> "Study":
-        return Study(self.fit(examples), self.fit, self.answerer, tests, sensitivity=self.sensitivity)
+        return Study(self.fit(examples), self.answerer, tests, sensitivity=self.sensitivity)
 
     def can_leave_out(self, example: Example) -> bool:
         return self.sizes[example.label] > 1 and not is_none_of_these(example.label)
@@ -162,7 +163,9 @@ def left_out_prototype_labels(examples: Sequence[Example]) -> list[str]:
     """`prototype_labels` of each example without itself: only its own class's mean changes."""
     classes = list(dict.fromkeys(example.label for example in examples if not is_none_of_these(example.label)))
     vectors = torch.stack([example.features.pooled for example in examples])
-    member = torch.tensor([[example.label == label for label in classes] for example in examples]).to(vectors.dtype)
+    number = {label: index for index, label in enumerate(classes)}
+    targets = torch.tensor([number.get(example.label, -1) for example in examples])
+    member = (targets[:, None] == torch.arange(len(classes))).to(vectors.dtype)
     sums = member.T @ vectors
     own = F.cosine_similarity(member @ sums - vectors, vectors)
     own[member @ member.sum(0) < 2] = -torch.inf

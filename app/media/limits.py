@@ -26,11 +26,12 @@ MAX_UNPACKED_BYTES = 32 * GIGABYTE
 MAX_TABLE_BYTES = 50_000_000  # a saved set's manifest too
 MAX_CLASSES = 5_000
 MAX_EXAMPLES = 200_000
+MAX_FITTED_EXAMPLES = 40_000  # their features are all held in memory, and as images they just fit the cache
 MAX_NAME_CHARACTERS = 200
 
-# The page compares every pair of examples while a person waits, and its disk is shared between visitors.
+# The page fits the examples again at each change while a person waits, and its disk is shared between visitors.
 MAX_PAGE_CLASSES = 100
-MAX_PAGE_EXAMPLES = 1_000
+MAX_PAGE_EXAMPLES = 5_000
 MAX_UPLOAD_BYTES = 4 * GIGABYTE
 
 

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor
 
+from ..features.cache import Cache
 from ..features.describer import Extractor
 from ..features.features import Features
 from ..media.footage import Footage
@@ -77,12 +78,12 @@ class PublishedMethod(Method):
     def __init__(self, title: str, extractor: TrainedModel[Any]) -> None:
         self.title, self.extractor = title, extractor
 
-    def similarities(self) -> Similarities:
-        """Queries meet class means, so there are no pairs of files to keep."""
-        return Similarities([])
-
     def fit(
-        self, examples: Sequence[Example], similarities: Similarities, class_descriptions: Mapping[str, str]
+        self,
+        examples: Sequence[Example],
+        similarities: Similarities,
+        cache: Cache[Features],
+        class_descriptions: Mapping[str, str],
     ) -> Classifier:
         return MeanClassifier(examples, self.extractor)
 
@@ -92,6 +93,9 @@ class MeanClassifier(Classifier):
         super().__init__(examples)
         self.trained = trained
         self.means = class_means(self._embeddings(self.support), self.targets)
+
+    def refit(self, examples: Sequence[Example]) -> Classifier:
+        return MeanClassifier(examples, self.trained)
 
     def _embeddings(self, files: Sequence[Features]) -> Tensor:
         return torch.stack([self.trained.embedding(file) for file in files])

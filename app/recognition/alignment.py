@@ -15,9 +15,10 @@ EITHER_WAY = 0.5  # the share for the mirror image at which left and right count
 _FUSED: WeakKeyDictionary[Motion, Tensor] = WeakKeyDictionary()
 
 
-def _passes(mirror_share: float) -> list[tuple[int, int, float]]:
+def _passes(mirror_share: float, *, pooled: bool = False) -> list[tuple[int, int, float]]:
     """The query's pass, the example's, and their weight. Either clip may be the mirrored one."""
-    return [(0, 0, 1 - mirror_share)] + [(0, 1, mirror_share / 2), (1, 0, mirror_share / 2)] * (mirror_share > 0)
+    mirrored = [(0, 1), (1, 0), *[(1, 1)] * pooled] if mirror_share else []
+    return [(0, 0, 1 - len(mirrored) * mirror_share / 2), *((a, b, mirror_share / 2) for a, b in mirrored)]
 
 
 def _pieces(sequences: Tensor) -> Tensor:
@@ -42,6 +43,11 @@ def _scored(cosines: Tensor) -> Tensor:
     return weights / 2
 
 
+def _scored_whole(cosines: Tensor) -> Tensor:
+    """The same for `pool_motion`, where only the means count."""
+    return F.pad(torch.ones(1, 1), (FRAGMENTS, 0, FRAGMENTS, 0))
+
+
 def compare_motion(motion: Motion, others: list[Motion], *, mirror_share: float) -> Tensor:
     passes = _passes(mirror_share)
     own = _fused_pieces(motion)
@@ -50,14 +56,20 @@ def compare_motion(motion: Motion, others: list[Motion], *, mirror_share: float)
     return (_scored(cosines) * cosines).sum((2, 3)) @ torch.tensor([weight for *_, weight in passes])
 
 
-def motion_evidence(query: Motion, example: Motion, *, mirror_share: float) -> MotionEvidence:
-    """`compare_motion` for one pair. The fused sequence is a sum over scales, so each cosine splits by scale."""
+def pool_motion(motion: Motion, *, mirror_share: float) -> Tensor:
+    """The whole clip's vector, mixed with its mirror image's."""
+    plain, mirrored = _fused_pieces(motion)[:, -1]
+    return plain.lerp(mirrored, mirror_share)
+
+
+def motion_evidence(query: Motion, example: Motion, *, mirror_share: float, pooled: bool = False) -> MotionEvidence:
+    """The comparison of one pair. The fused sequence is a sum over scales, so each cosine splits by scale."""
     own, theirs = _pieces(query.sequences.float()), _pieces(example.sequences.float())
     own, theirs = (pieces / pieces.sum(1, keepdim=True).norm(dim=-1, keepdim=True) for pieces in (own, theirs))
-    by_pass = []
-    for a, b, weight in _passes(mirror_share):
+    by_pass, weigh = [], _scored_whole if pooled else _scored
+    for a, b, weight in _passes(mirror_share, pooled=pooled):
         shares = (own[a] @ theirs[b].sum(0).T + own[a].sum(0) @ theirs[b].mT) / 2  # (scales, pieces, pieces)
-        by_pass.append(weight * _scored(shares.sum(0)) * shares)
+        by_pass.append(weight * weigh(shares.sum(0)) * shares)
     plain, values = by_pass[0], torch.stack(by_pass).sum((0, 2, 3))
     scored = plain.sum(0)[:-1, :-1].nonzero().tolist()
     query_at, example_at = (motion.seconds.view(FRAGMENTS, -1).mean(1).tolist() for motion in (query, example))

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from .cues import COLOUR, CUES, PACE
 
 FILE = Path(__file__).with_name("constants.json")
 STILLS, CLIPS = "stills", "clips"
+POOLED_RIDGE = torch.tensor([1.0, 8.0])  # times the usual one: with one example a class, then with very many
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Profile:
     def with_cue(self, cue: int, *, trusted_as: int) -> "Profile":
         trust = torch.cat([self.recipe.trust, self.recipe.trust[self.cues.index(trusted_as), None]])
         return Profile([*self.cues, cue], self.recipe._replace(trust=trust), self.calibration)
+
+    def for_pooling(self) -> "Profile":
+        """Matched pairs have a firmer ridge than they state, since a file matches itself far better than any other."""
+        return replace(self, recipe=self.recipe._replace(log_ridge=self.recipe.log_ridge + POOLED_RIDGE.log()))
 
     def with_pace(self) -> "Profile":
         """For stills among which keeping still is itself a class."""

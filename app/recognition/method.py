@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ..errors import InputError
+from ..features.cache import Cache
 from ..features.describer import Extractor
 from ..features.features import Features
 from ..media.names import is_none_of_these
@@ -19,6 +20,8 @@ from .margin import Margin
 from .similarities import Similarities
 
 DEFAULT_SENSITIVITY = 0.5
+
+Task = tuple[Sequence[Features], Sequence[Features]]  # the examples, then the queries
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ class Classifier(ABC):
         self.targets = torch.tensor([index[example.label] for example in examples])  # (examples,)
 
     @abstractmethod
+    def refit(self, examples: Sequence[Example]) -> "Classifier":
+        """One that judges in the same way, however many these examples are: to study the effect of changing them."""
+
+    @abstractmethod
     def judge(self, queries: Sequence[Features]) -> Verdicts:
         """Each query on its own: the others never change its verdict."""
 
@@ -108,7 +115,7 @@ class Classifier(ABC):
         return members[int(self.similarity([query], [member.features for member in members]).argmax())]
 
     def _predictions(self, verdicts: Verdicts, sensitivity: float) -> list[Prediction]:
-        is_class = torch.tensor([label in self.classes for label in self.labels])
+        is_class = torch.tensor([not is_none_of_these(label) for label in self.labels])
         logits = verdicts.logits.double().nan_to_num(neginf=-1e9)
         familiarity = verdicts.familiarity.double()
         if not is_class.all():
@@ -127,12 +134,15 @@ class Method(ABC):
     title: str
     extractor: Extractor[Any, Features]
 
-    @abstractmethod
-    def similarities(self) -> Similarities:
-        """An empty store for this model's comparisons of pairs."""
+    def compare_ahead(self, tasks: Sequence[Task], similarities: Similarities) -> None:  # noqa: B027
+        """Comparing a file with all its partners at once may be much quicker than task by task."""
 
     @abstractmethod
     def fit(
-        self, examples: Sequence[Example], similarities: Similarities, class_descriptions: Mapping[str, str]
+        self,
+        examples: Sequence[Example],
+        similarities: Similarities,
+        cache: Cache[Features],
+        class_descriptions: Mapping[str, str],
     ) -> Classifier:
         """Learn the examples' classes. Only a model that reads names uses `class_descriptions`."""

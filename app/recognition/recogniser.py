@@ -8,14 +8,15 @@ from ..features.describer import Describer
 from ..features.features import Features
 from ..media.source import Item, Source
 from ..progress import tracked
-from .method import Classifier, Example, Method
+from .method import Classifier, Example, Method, Task
+from .similarities import Similarities
 
 
 class Recogniser:
     def __init__(self, method: Method, cache: Cache[Features]) -> None:
         self.method = method
         self.describer = Describer(method.extractor, cache)
-        self.similarities = method.similarities()
+        self.similarities = Similarities()
 
     def examples(
         self, items: Sequence[Item], on_problem: Callable[[str], object], known: Mapping[Source, Features] | None = None
@@ -37,4 +38,7 @@ class Recogniser:
 
     def fit(self, examples: Sequence[Example], class_descriptions: Mapping[str, str] | None = None) -> Classifier:
         """Cheap once the pairs have been compared: only pairs that are new are compared here."""
-        return self.method.fit(examples, self.similarities, class_descriptions or {})
+        return self.method.fit(examples, self.similarities, self.describer.cache, class_descriptions or {})
+
+    def compare_ahead(self, tasks: Sequence[Task]) -> None:
+        self.method.compare_ahead(tasks, self.similarities)

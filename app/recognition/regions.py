@@ -6,6 +6,7 @@ from torch import Tensor
 from ..features.features import Regions
 from ..networks import best_match, best_partners
 from .evidence import RegionEvidence, RegionPair, place_of, region_map
+from .vocabulary import Vocabulary
 
 FILES_AT_ONCE = 32
 PAIRS_SHOWN = 8
@@ -23,20 +24,23 @@ def _stack(region_sets: list[Regions]) -> tuple[Tensor, Tensor]:
     )
 
 
-def region_evidence(query: Regions, example: Regions) -> RegionEvidence:
-    """`compare_regions` for one pair, region by region: each side supplies half of the similarity."""
+def region_evidence(query: Regions, example: Regions, vocabulary: Vocabulary | None = None) -> RegionEvidence:
+    """The comparison of one pair, region by region: each side supplies half of the similarity."""
     relation = query.features.float() @ example.features.float().T
     forward, backward = best_partners(relation, query.attention), best_partners(relation.T, example.attention)
+    ours, theirs = forward.contribution, backward.contribution
+    if vocabulary:
+        ours, theirs = vocabulary.contributions(query, example), vocabulary.contributions(example, query)
     strongest: dict[int, int] = {}  # by the example's region, so that no two lines end in one place
-    for region in forward.contribution.argsort(descending=True).tolist():
+    for region in ours.argsort(descending=True).tolist():
         strongest.setdefault(int(forward.partner[region]), region)
     return RegionEvidence(
-        query=region_map(query, forward.contribution / 2),
-        example=region_map(example, backward.contribution / 2),
+        query=region_map(query, ours / 2),
+        example=region_map(example, theirs / 2),
         relation=relation.numpy(),
         pairs=[
             RegionPair(place_of(query, region), place_of(example, partner), float(relation[region, partner]))
             for partner, region in list(strongest.items())[:PAIRS_SHOWN]
         ],
-        similarity=float(forward.contribution.sum() + backward.contribution.sum()) / 2,
+        similarity=float(ours.sum() + theirs.sum()) / 2,
     )

@@ -1,82 +1,92 @@
-"""Comparisons of pairs of Features: each is made once, when it is first needed."""
+"""Comparisons of pairs of Features. A costly one is made once, when it is first needed."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import count
+from math import nan
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from ..features.features import Features
 
-NOT_COMPARED = np.inf
-
 
 @dataclass(frozen=True)
 class Cue:
-    """One way in which two files can be alike."""
+    """One way in which two files can be alike: by a `match` of their parts or, without one, by their vectors."""
 
     name: str
+    kind: str  # as a Margin has it
     part: Callable[[Features], Any]  # what it reads, or None where a file has no such thing
-    compare: Callable[[Any, list[Any]], Tensor]  # one part and n others to (n,); the order within a pair is immaterial
+    vector: Callable[[Any], Tensor] = lambda part: part
+    match: Callable[[Any, list[Any]], Tensor] | None = None  # one part and n others to (n,), the same either way round
+
+    def vectors(self, files: Sequence[Features]) -> Tensor:
+        """(files, width), with NaN for a file that lacks the part."""
+        each = [None if (part := self.part(file)) is None else self.vector(part) for file in files]
+        lacking = next((vector for vector in each if vector is not None), torch.ones(1)) * nan
+        return torch.stack([lacking if vector is None else vector for vector in each])
 
 
 class Similarities:
-    """A row for each Features, which goes when that does: a stream of queries leaves nothing behind."""
+    """The matches made so far. A file's go when its Features do: a stream of queries leaves nothing behind."""
 
-    def __init__(self, cues: Sequence[Cue]) -> None:
-        self.cues = list(cues)
-        self._slots: WeakKeyDictionary[Features, int] = WeakKeyDictionary()  # each one's place in the rows
-        self._next_slot = 0
-        self._rows: WeakKeyDictionary[Features, np.ndarray] = WeakKeyDictionary()  # (cues, slots)
+    def __init__(self) -> None:
+        self._numbers: WeakKeyDictionary[Features, int] = WeakKeyDictionary()
+        self._counter = count()
+        self._matches: dict[Cue, WeakKeyDictionary[Features, dict[int, float]]] = defaultdict(WeakKeyDictionary)
         self._lock = threading.Lock()
 
-    def table(self, rows: Sequence[Features], columns: Sequence[Features]) -> Tensor:
-        """(cues, rows, columns), with NaN where either file lacks the cue."""
-        table = np.empty((len(self.cues), len(rows), len(columns)), np.float32)
+    def table(self, cues: Sequence[Cue], rows: Sequence[Features], columns: Sequence[Features]) -> Tensor:
+        return Columns(self, cues, columns).table(rows)
+
+    def matched(self, cue: Cue, rows: Sequence[Features], columns: Sequence[Features]) -> Tensor:
+        """(rows, columns)"""
         with self._lock:
-            slots = np.array([self._slot(column) for column in columns], int)
-        for index, features in enumerate(rows):
+            numbers = [self._number(column) for column in columns]
+        table = []
+        for file in rows:
             with self._lock:
-                table[:, index] = self._fill(features, columns, slots)
-        return torch.from_numpy(table)
+                known = self._matches[cue].setdefault(file, {})
+                if missing := {n: other for n, other in zip(numbers, columns, strict=True) if n not in known}:
+                    known |= self._match(cue, file, missing)
+                table.append([known[number] for number in numbers])
+        return torch.tensor(table)
 
-    def _slot(self, features: Features) -> int:
-        if features not in self._slots:
-            self._slots[features] = self._next_slot
-            self._next_slot += 1
-        return self._slots[features]
+    def _number(self, file: Features) -> int:
+        return self._numbers.setdefault(file, next(self._counter))
 
-    def _row(self, features: Features) -> np.ndarray:
-        row = self._rows.get(features)
-        if row is None or row.shape[1] < self._next_slot:
-            grown = np.full((len(self.cues), self._next_slot * 5 // 4 + 8), NOT_COMPARED, np.float32)
-            if row is not None:
-                grown[:, : row.shape[1]] = row
-            row = self._rows[features] = grown
-        return row
-
-    def _fill(self, features: Features, columns: Sequence[Features], slots: np.ndarray) -> np.ndarray:
-        row, own_slot = self._row(features), self._slots.get(features)
-        missing = {}
-        for index in np.flatnonzero((row[:, slots] == NOT_COMPARED).any(0)).tolist():
-            other = columns[index]
-            if own_slot is not None and (reverse := self._row(other)[:, own_slot])[0] != NOT_COMPARED:
-                row[:, slots[index]] = reverse
+    def _match(self, cue: Cue, file: Features, others: dict[int, Features]) -> dict[int, float]:
+        assert cue.match
+        own, own_number, values, parts = cue.part(file), self._number(file), {}, {}
+        for number, other in others.items():
+            if own is None or (part := cue.part(other)) is None:
+                values[number] = nan
+            elif own_number in (theirs := self._matches[cue].get(other, {})):
+                values[number] = theirs[own_number]
             else:
-                missing[slots[index]] = other
-        if missing:
-            row[:, list(missing)] = [_compare(cue, features, list(missing.values())) for cue in self.cues]
-        return row[:, slots]
+                parts[number] = part
+        return values | dict(zip(parts, cue.match(own, list(parts.values())).tolist() if parts else (), strict=True))
 
 
-def _compare(cue: Cue, features: Features, others: list[Features]) -> np.ndarray:
-    values = np.full(len(others), np.nan, np.float32)
-    own = cue.part(features)
-    parts = {index: part for index, other in enumerate(others) if (part := cue.part(other)) is not None}
-    if own is not None and parts:
-        values[list(parts)] = cue.compare(own, list(parts.values())).numpy()
-    return values
+class Columns:
+    """Some files, ready for others to be compared with by some cues."""
+
+    def __init__(self, similarities: Similarities, cues: Sequence[Cue], files: Sequence[Features]) -> None:
+        self.similarities, self.cues, self.files = similarities, cues, files
+        self.vectors = {cue: cue.vectors(files) for cue in cues if not cue.match}
+
+    def table(self, rows: Sequence[Features]) -> Tensor:
+        """(cues, rows, files), with NaN where either file lacks the cue."""
+        return torch.stack([self._by(cue, rows) for cue in self.cues])
+
+    def _by(self, cue: Cue, rows: Sequence[Features]) -> Tensor:
+        if cue.match:
+            return self.similarities.matched(cue, rows, self.files)
+        ours, theirs = cue.vectors(rows), self.vectors[cue]
+        width = max(ours.shape[1], theirs.shape[1])  # where no file has the cue, there is one NaN for each
+        return ours.expand(-1, width) @ theirs.expand(-1, width).T

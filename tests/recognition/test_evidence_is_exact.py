@@ -19,6 +19,13 @@ from tests.support.worked import action, leaf
 MIXED = {"wave": [action("wave"), action("wave", 2), leaf("oak")], "squat": [action("squat")], "leaf": [leaf("maple")]}
 
 
+@pytest.fixture(params=["all pairs", "pooled"])
+def either_way(request, monkeypatch):
+    """As a small set is compared, then as a large one is."""
+    if request.param == "pooled":
+        monkeypatch.setattr("app.recognition.default.ALL_PAIRS_UP_TO", 1)
+
+
 def assert_margins_add_up(classifier, query):
     probabilities = classifier.predict([query])[0].probabilities
     for label, rival in itertools.permutations(classifier.classes, 2):
@@ -27,14 +34,15 @@ def assert_margins_add_up(classifier, query):
 
 
 @pytest.mark.parametrize("query", [action("wave", 3), leaf("maple", 2)])
-def test_the_terms_add_up_to_the_margin_between_any_two_classes(recogniser, query):
+def test_the_terms_add_up_to_the_margin_between_any_two_classes(recogniser, query, either_way):
     assert_margins_add_up(teach(recogniser, MIXED), describe(recogniser, query))
 
 
-def test_the_maps_and_the_scales_add_up_to_the_similarities_that_were_scored(recogniser):
+def test_the_maps_and_the_scales_add_up_to_the_similarities_that_were_scored(recogniser, either_way):
     classifier, query = teach(recogniser, MIXED), describe(recogniser, action("wave", 3))
     example = classifier.support[0]
-    scored = dict(zip(CUES, recogniser.similarities.table([query], [example]).flatten().tolist(), strict=True))
+    used = [classifier.pooling.cue(cue, []) for cue in CUES] if classifier.pooling else CUES
+    scored = dict(zip(CUES, recogniser.similarities.table(used, [query], [example]).flatten().tolist(), strict=True))
     evidence = classifier.evidence(query, example)
     regions, motion = evidence.regions, evidence.motion
     painted = regions.query.contribution.sum() + regions.example.contribution.sum()
@@ -49,7 +57,7 @@ def test_the_maps_and_the_scales_add_up_to_the_similarities_that_were_scored(rec
     assert by_scale == pytest.approx(motion.parts["matched moments"], abs=1e-4)
 
 
-def test_a_query_is_answered_the_same_alone_and_among_others(recogniser):
+def test_a_query_is_answered_the_same_alone_and_among_others(recogniser, either_way):
     classifier = teach(recogniser, MIXED)
     queries = [describe(recogniser, path) for path in (action("wave", 3), leaf("maple", 2), action("squat", 2))]
     for query, among in zip(queries, classifier.predict(queries), strict=True):
@@ -63,15 +71,16 @@ def test_each_pair_is_compared_once_and_a_query_leaves_nothing_behind():
         pairs.extend(others)
         return torch.stack(others) @ own
 
-    similarities = Similarities([Cue("product", lambda file: file.pooled, product)])
+    similarities = Similarities()
+    cue = Cue("product", "appearance", lambda file: file.pooled, match=product)
     files = [Features(0, torch.tensor([float(value)])) for value in range(1, 6)]
-    similarities.table(files[:4], files[:4])
-    table = similarities.table(files[::-1], files[::-1])
+    similarities.table([cue], files[:4], files[:4])
+    table = similarities.table([cue], files[::-1], files[::-1])
     assert len(pairs) == 5 * 6 // 2
     assert table[0].equal(torch.outer(*[torch.arange(5.0, 0, -1)] * 2))
-    similarities.table([Features(0, torch.ones(1))], files)
+    similarities.table([cue], [Features(0, torch.ones(1))], files)
     gc.collect()
-    assert len(similarities._rows) == 5
+    assert len(similarities._matches[cue]) == 5
 
 
 def test_the_best_quality_reads_names_and_stays_exact():
