@@ -24,7 +24,7 @@ def _check(size: tuple[int, int], **options: Any) -> None:
         check_limit(name, size[0] * size[1], MAX_JPEG_PIXELS, "pixels")  # the highest; a format's own comes later
 
 
-Image._decompression_bomb_check = _check  # type: ignore[assignment]
+Image._decompression_bomb_check = _check
 
 
 @contextmanager
