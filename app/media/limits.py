@@ -26,7 +26,7 @@ MAX_UNPACKED_BYTES = 32 * GIGABYTE
 MAX_TABLE_BYTES = 50_000_000  # a saved set's manifest too
 MAX_CLASSES = 5_000
 MAX_EXAMPLES = 200_000
-MAX_FITTED_EXAMPLES = 40_000  # their features are all held in memory, and as images they just fit the cache
+MAX_FITTED_EXAMPLES = 30_000  # their features are all held in memory
 MAX_NAME_CHARACTERS = 200
 
 # The page fits the examples again at each change while a person waits, and its disk is shared between visitors.
