@@ -20,6 +20,7 @@ class Bounds:
     jobs: int  # that one visitor may have running at once
     classes: int
     examples: int
+    to_sort: int  # files, whose features are all held in memory
     upload_bytes: int  # one file
     visitor_bytes: int  # on disk
     total_bytes: int
@@ -28,6 +29,12 @@ class Bounds:
         for name, count, limit in (("classes", classes, self.classes), ("examples", examples, self.examples)):
             if count > limit:
                 raise InputError(f"That would make {count:,} {name}, and this server takes up to {limit:,}.")
+
+    def check_folder(self, files: int) -> None:
+        if files > self.to_sort:
+            raise InputError(
+                f"That is {files:,} files, and this page sorts up to {self.to_sort:,}; `predict` takes more."
+            )
 
     def check_room(self, folders: Iterable[Path], needed_bytes: int) -> None:
         """In one visitor's folders."""
@@ -52,6 +59,7 @@ LOCAL = Bounds(
     jobs=32,
     classes=MAX_PAGE_CLASSES,
     examples=MAX_PAGE_EXAMPLES,
+    to_sort=20_000,
     upload_bytes=MAX_UPLOAD_BYTES,
     visitor_bytes=64 * GIGABYTE,
     total_bytes=128 * GIGABYTE,
@@ -63,6 +71,7 @@ HOSTED = Bounds(
     jobs=12,
     classes=50,
     examples=300,
+    to_sort=1_000,
     upload_bytes=GIGABYTE // 2,
     visitor_bytes=2 * GIGABYTE,
     total_bytes=30 * GIGABYTE,

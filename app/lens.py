@@ -4,10 +4,13 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from .analysis import choosing
+from .analysis.choosing import shuffled
 from .analysis.episodes import EpisodePlan, Evaluation, replay
 from .analysis.study import Study
 from .collections.given import Examples, File, Input, Inputs, collection_of, source_of, sources_of
@@ -16,12 +19,14 @@ from .collections.packing import pack_files, unpack_files
 from .collections.saved import save_set
 from .errors import InputError, InputWarning, OnProblem, refuse
 from .features.cache import Cache, default_folder
+from .features.describer import batched
 from .features.features import Features
 from .loading import Settings, shared_method
 from .media.footage import Footage
 from .media.limits import MAX_FITTED_EXAMPLES
 from .media.outputs import SAVED_SET, check_output
 from .media.source import Item, Source
+from .progress import tracked
 from .recognition.answer import Answer
 from .recognition.method import Classifier, Example
 from .recognition.recogniser import Recogniser
@@ -35,7 +40,9 @@ if TYPE_CHECKING:  # these bring in Plotly and SciPy, which a plain prediction s
     from .plots.explanation import Explanation
     from .plots.report import Report
 
-__all__ = ["Answer", "Example", "Features", "Lens", "Scan", "open_recording"]
+__all__ = ["Answer", "Example", "Features", "Lens", "Scan", "open_recording", "shuffled"]
+
+FILES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -148,6 +155,22 @@ class Lens:
         sensitivity = self.settings.sensitivity
         return self.new_scan(source_of(recording, "recording"), [sensitivity]).run().segments(sensitivity)
 
+    def suggest(self, files: Inputs, count: int = 10, *, on_problem: OnProblem = refuse) -> list[str]:
+        """The names of the files that are most worth labelling, in order. It needs no examples, but heeds any."""
+        if not 1 <= count <= choosing.POOL:
+            raise InputError(f"the count must be from 1 to {choosing.POOL}, not {count}")
+        sources, known = shuffled(sources_of(files, "file", on_problem)), self._support
+        read: dict[Features, Source] = {}  # copies of a file have the same Features
+        described = tracked(self.describe(sources), min(len(sources), choosing.POOL), "Reading the files")
+        for source, features in zip(sources, described, strict=False):
+            if isinstance(features, InputError):
+                on_problem(str(features))
+            elif features not in known and read.setdefault(features, source) and len(read) == choosing.POOL:
+                break
+        said = self.answer_all([(source, features) for features, source in read.items()]) if self.classes[1:] else []
+        names = [source.name for source in read.values()]
+        return [names[place] for place in self.choose(list(read), said, count).order]
+
     # Measuring
 
     def evaluate(
@@ -234,6 +257,34 @@ class Lens:
         other._learn(self.read_items(collection.items, known), collection.descriptions)
         return other
 
+    def with_read_examples(self, examples: Sequence[Example]) -> Self:
+        other = self.with_settings(self.settings)
+        other._learn(examples, {})
+        return other
+
+    def without_examples(self) -> Self:
+        other = self.with_settings(self.settings)
+        other._taught = None
+        return other
+
+    def remembering(self, earlier: "Lens | None") -> Self:
+        """Another Lens, which keeps what it has seen of long clips: that of an `earlier` one from here, too."""
+        other = self.with_settings(self.settings)
+        is_same = earlier and earlier.recogniser is self.recogniser
+        other._answerer = earlier._answerer if earlier and is_same else self._patient_answerer()
+        return other
+
+    def answer_all(self, files: Sequence[tuple[Source, Features]]) -> list[Answer]:
+        """What `predict` says of files that have been described, far sooner than one at a time."""
+        batches, sensitivity = list(batched(files, FILES_AT_ONCE)), self.settings.sensitivity
+        steps = tracked(batches, len(batches), "Sorting")
+        return [a for some in steps for a in self._answerer.answer(self.classifier, some, sensitivity=sensitivity)]
+
+    def choose(self, files: Sequence[Features], said: Sequence[Answer], count: int) -> choosing.Choice:
+        """As `suggest`, of described files in random order. `said` has an answer for each, or for none."""
+        likeness = partial(self.recogniser.method.likeness, similarities=self.recogniser.similarities)
+        return choosing.choose(likeness, files, said, self._support, count)
+
     def read_items(self, items: Sequence[Item], known: Mapping[Source, Features]) -> list[Example]:
         return self.recogniser.examples(items, refuse, known)
 
@@ -286,6 +337,10 @@ class Lens:
 
     def __repr__(self) -> str:
         return f"Lens({self.title}, quality={self.settings.choice.quality!r}, classes={self.classes})"
+
+    @property
+    def _support(self) -> list[Features]:
+        return self.classifier.support if self._taught else []
 
     def _fitted(self) -> _Taught:
         if not self._taught:

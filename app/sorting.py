@@ -2,35 +2,40 @@
 
 import filecmp
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path, PurePath, PurePosixPath
+from typing import NamedTuple
 from zipfile import ZipFile
 
-from .collections.tables import write_csv
+from .collections.tables import FORMULA_STARTS, csv_bytes, write_csv
 from .media.atomic import atomic_write
 from .media.frames import is_packed_frames, unpacked_frames
 from .media.names import NONE_OF_THESE, safe_filename
+from .media.source import Source
 from .recognition.answer import Answer
 
 COLUMNS = ("file", "label", "probability", "familiarity", "unknown", "start_seconds", "end_seconds", "answer")
+TABLE_NAME, TABLE_COLUMNS = "metadata.csv", ("file_name", "label", "labelled_by", "original")  # as `imagefolder` reads
 
 
-def grouped(answers: Iterable[Answer], classes: Iterable[str]) -> dict[str, list[Answer]]:
-    """The groups that have any file, "none of these" last; in each, the least certain first."""
-    groups: dict[str, list[Answer]] = {label: [] for label in (*classes, NONE_OF_THESE)}
-    for answer in sorted(answers, key=lambda answer: answer.certainty):
-        groups[answer.verdict].append(answer)
-    return {label: members for label, members in groups.items() if members}
+class Filed(NamedTuple):
+    """A file, and the class whose folder it goes in."""
+
+    source: Source
+    verdict: str
+    by_person: bool = False
 
 
-def write_table(path: Path, answers: Iterable[Answer]) -> None:
-    def row(answer: Answer) -> list[object]:
+def write_table(path: Path, answers: Sequence[Answer], verdicts: Iterable[str] = ()) -> None:
+    """`verdicts` are the last column, where a person has overruled the answers' own."""
+
+    def row(answer: Answer, verdict: str) -> list[object]:
         stretch = [round(seconds, 3) for seconds in answer.stretch] if answer.stretch else ["", ""]
         figures = round(answer.probability, 4), round(answer.familiarity, 4)
-        return [answer.source.name, answer.label, *figures, str(answer.unknown).lower(), *stretch, answer.verdict]
+        return [answer.source.name, answer.label, *figures, str(answer.unknown).lower(), *stretch, verdict]
 
-    write_csv(path, COLUMNS, map(row, answers))
+    write_csv(path, COLUMNS, map(row, answers, verdicts or [answer.verdict for answer in answers]))
 
 
 class SortedFolders:
@@ -42,7 +47,7 @@ class SortedFolders:
         for label in (NONE_OF_THESE, *classes):
             self._folders[label] = _claim(_numbered(safe_filename(label), ""), taken)
 
-    def places(self, answer: Answer) -> Iterator[str]:
+    def places(self, answer: Answer | Filed) -> Iterator[str]:
         """Relative paths for its copy, the best first, without end."""
         name = PurePosixPath(safe_filename(PurePath(answer.source.name).name))
         return _numbered(f"{self._folders[answer.verdict]}/{name.stem}", name.suffix)
@@ -91,13 +96,19 @@ def _copy_frames(folder: Path, layout: SortedFolders, answer: Answer) -> None:
                 copy.write(data)
 
 
-def write_zip(path: Path, layout: SortedFolders, answers: Iterable[Answer]) -> None:
-    taken: set[str] = set()
-    with atomic_write(path) as file, ZipFile(file, "w", strict_timestamps=False) as archive:
-        for answer in answers:
-            source, place = answer.source, _claim(layout.places(answer), taken)
+def write_zip(path: Path, layout: SortedFolders, files: Iterable[Answer | Filed], *, with_table: bool = False) -> None:
+    """The table says who labelled each file."""
+    taken, rows = set[str](), []
+    with atomic_write(path) as written, ZipFile(written, "w", strict_timestamps=False) as archive:
+        for file in files:
+            source, place = file.source, _claim(layout.places(file), taken)
             if is_packed_frames(source.path, source.name):
                 for name, data in unpacked_frames(source):
                     archive.writestr(f"{place}/{name}", data)
             else:
                 archive.write(source.path, place)
+            by = "person" if isinstance(file, Filed) and file.by_person else "model"
+            # With `./` before it, a path that looks like a formula needs no apostrophe, which would break it.
+            rows.append(["./" * place.startswith(FORMULA_STARTS) + place, file.verdict, by, source.name])
+        if with_table:
+            archive.writestr(TABLE_NAME, csv_bytes(TABLE_COLUMNS, rows))

@@ -18,6 +18,7 @@ from assets.poses import ACTIONS
 from assets.scenes import HEIGHT, WIDTH
 
 EXAMPLES_PER_CLASS = 3
+UNSORTED_COUNTS, UNSORTED_SIDE = (12, 10, 8, 6, 4), 224
 
 
 def write_clip(path: Path, frames: Iterable[np.ndarray]) -> None:
@@ -69,7 +70,19 @@ def make_leaves(root: Path) -> dict[str, object]:
         write_image(path, render_leaf(name, seed))
     write_image(root / easy["file"], render_leaf(easy["label"], 112))
     write_image(root / hard["file"], render_hard_leaf(hard["label"], 102))
-    return {"title": "Five trees' leaves (images)", "folder": folder, "queries": [easy, hard]}
+    unsorted = make_unsorted(root)
+    return {"title": "Five trees' leaves (images)", "folder": folder, "queries": [easy, hard], "unsorted": unsorted}
+
+
+def make_unsorted(root: Path) -> dict[str, str]:
+    """A folder to sort, with more of some trees than of others. Returns each file's true class."""
+    names = [name for name, count in zip(TREES, UNSORTED_COUNTS, strict=True) for _ in range(count)]
+    order = np.random.default_rng(0).permutation(len(names))
+    truth = {f"photo-{number:02}.jpg": names[place] for number, place in enumerate(order, 1)}
+    for seed, (file, name) in zip(200 + order, truth.items(), strict=True):
+        picture = Image.fromarray(render_leaf(name, int(seed))).resize((UNSORTED_SIDE, UNSORTED_SIDE))
+        write_image(root / "leaves" / "unsorted" / file, np.asarray(picture))
+    return truth
 
 
 def main() -> None:

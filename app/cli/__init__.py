@@ -19,6 +19,7 @@ COMMANDS = {
     "serve": "open the page (the default)",
     "predict": "recognise files from a few examples",
     "learn": "save examples as one .lens file",
+    "suggest": "list the files of a folder that are most worth labelling",
     "scan": "find the classes in a long recording",
     "evaluate": "measure accuracy on a labelled collection",
     "report": "find and explain the failures of a set of examples",

@@ -7,10 +7,12 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..bounds import HOSTED, LOCAL
+from ..bounds import HOSTED, LOCAL, Bounds
+from ..collections.given import sources_of
 from ..errors import InputError
 from ..lens import Lens
 from ..loading import Settings
@@ -21,6 +23,7 @@ from ..registry import ModelRegistry
 from ..ui.guard import is_loopback
 from ..ui.server import running, warm_up
 from ..ui.store import Keeping
+from ..ui.visitor import OfferedFolder
 from ..ui.zero_gpu import is_zero_gpu, lender
 from .common import add_model_options, options_of, warn
 from .reading import add_reading_options, given_collection
@@ -52,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the project to open or create; with --auth, where each login's are kept",
     )
     add_reading_options(parser)
+    parser.add_argument("--folder", type=Path, metavar="DIR", help="files to sort on the page, read where they lie")
     add_model_options(parser)
 
 
@@ -60,6 +64,10 @@ def run(args: argparse.Namespace) -> None:
     if args.port is not None and not 0 < args.port < 65536:
         raise InputError(f"the port must be from 1 to 65535, not {args.port}")
     hosted = args.hosted or is_hosted(args.host)
+    bounds = HOSTED if hosted else LOCAL
+    if args.folder and hosted and not logins:
+        raise InputError("--folder: every visitor of a hosted server would see those files; add --auth")
+    offered = offered_folder(args.folder, bounds) if args.folder else OfferedFolder()
     lend_gpu = lender() if is_zero_gpu() else None
     collection = given_collection(args, args.support) if args.support else None
     usual = usual_settings(args, collection.settings if collection else {})
@@ -70,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
     support = registry.lens(usual).fit(collection, on_problem=warn) if collection else None
 
     keeping = where_to_keep(args.project, support, hosted=hosted, has_logins=bool(logins))
-    bounds = HOSTED if hosted else LOCAL
+    keeping = replace(keeping, offered=offered)
     server = running(registry, bounds, host=args.host, port=args.port, logins=logins, keeping=keeping, support=support)
     with suppress(KeyboardInterrupt), server as (blocks, store):
         print(f"Few-Shot Lens is at {blocks.share_url or blocks.local_url}", file=sys.stderr, flush=True)
@@ -80,6 +88,18 @@ def run(args: argparse.Namespace) -> None:
             time.sleep(0.1)
     process_folder().delete()
     os._exit(0)  # Python would wait for the threads that are inside a network or a decoder
+
+
+def offered_folder(folder: Path, bounds: Bounds) -> OfferedFolder:
+    """Its files are named from the folder down, so that the page shows none of the server's paths."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: there is no such folder")
+    sources = list(sources_of(folder, "file", warn))
+    if not sources:
+        raise InputError(f"{folder}: there is nothing to sort")
+    bounds.check_folder(len(sources))
+    named = (replace(source, name=Path(source.name).relative_to(folder).as_posix()) for source in sources)
+    return OfferedFolder(folder.resolve().name, tuple(named))
 
 
 def where_to_keep(project: Path | None, support: Lens | None, *, hosted: bool, has_logins: bool) -> Keeping:

@@ -152,9 +152,13 @@ def _guarded(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write atomically, in UTF-8 that Excel recognises. Text that would run as a formula gets an apostrophe first."""
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """In UTF-8 that Excel recognises. Text that would run as a formula gets an apostrophe first."""
     text = io.StringIO()
     csv.writer(text).writerows(map(_guarded, row) for row in (header, *rows))
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with atomic_write(path) as file:
-        file.write(text.getvalue().encode("utf-8-sig", "replace"))
+        file.write(csv_bytes(header, rows))

@@ -63,7 +63,7 @@ class Project:
             (step,) = connection.execute("SELECT step FROM project").fetchone()
             parts = json.loads(connection.execute("SELECT parts FROM steps WHERE number = ?", [step]).fetchone()[0])
             for name, part in vars(new).items():
-                if part is not getattr(old, name):
+                if part != getattr(old, name):
                     parts[name] = self._store(connection, name, part, getattr(old, name))
             connection.execute("DELETE FROM steps WHERE number > ? OR number <= ?", [step, step - HISTORY_STEPS])
             connection.execute("INSERT INTO steps VALUES (?, ?, ?)", [step + 1, one_line(what), json.dumps(parts)])

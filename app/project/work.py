@@ -1,6 +1,6 @@
 """A project's contents as values, and as the JSON that its database holds."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +9,15 @@ from ..media.names import class_key
 from ..media.source import Item, Source
 from .example_set import ExampleSet
 from .files import FILE_NAME
+
+LABELLED, CONFIRMED, CHECKED = "labelled", "confirmed", "checked"
+
+
+class Placed(NamedTuple):
+    """A person's label for a file of the folder that is being sorted."""
+
+    class_id: str
+    how: str  # LABELLED by itself, CONFIRMED with its pile, or CHECKED at random
 
 
 @dataclass(frozen=True)
@@ -19,14 +28,34 @@ class Work:
     settings: Mapping[str, Any] = field(default_factory=dict)  # those that were chosen, as a saved set has them
     tests: tuple[Item, ...] = ()
     to_sort: tuple[Source, ...] = ()
+    placed: Mapping[str, Placed] = field(default_factory=dict)  # by the hash of the file
     recording: Source | None = None
 
+    def labels(self) -> dict[str, str]:
+        """A person's label for each file that has one, by its hash. An example's class has the last word."""
+        names = {own: label for label, own in self.examples.ids.items()}
+        placed = {digest: names[own] for digest, (own, _) in self.placed.items() if own in names}
+        return placed | {item.source.path.name: item.label for item in self.examples.items}
+
+    def placing(self, digests: Collection[str], name: str, how: str) -> "Work":
+        """Those that are examples move too. A new name becomes a class."""
+        examples, chosen = self.examples, set(digests)
+        examples = (
+            examples if examples.named(name) in examples.ids else examples.without_placeholders().with_class(name)
+        )
+        label = examples.named(name)
+        moved = {item: replace(item, label=label) for item in examples.items if item.source.path.name in chosen}
+        placed = {**self.placed, **dict.fromkeys(digests, Placed(examples.ids[label], how))}
+        return replace(self, examples=examples.replacing(moved), placed=placed)
+
     def renamed(self, label: str, name: str) -> "Work":
-        """A class's test items follow it."""
+        """A class's test items and sorted files follow it."""
         examples = self.examples.renamed(label, name)
         new = examples.named(name)
         tests = (replace(test, label=new) if class_key(test.label) == class_key(label) else test for test in self.tests)
-        return replace(self, examples=examples, tests=tuple(tests))
+        old_id, new_id = self.examples.ids[label], examples.ids[new]
+        placed = {d: p._replace(class_id=new_id) if p.class_id == old_id else p for d, p in self.placed.items()}
+        return replace(self, examples=examples, tests=tuple(tests), placed=placed)
 
 
 @dataclass(frozen=True)
@@ -108,6 +137,7 @@ FORMS = {
     "to_sort": Form(
         lambda part: list(map(_source_json, part)), lambda data, files: tuple(_source(s, files) for s in data)
     ),
+    "placed": Form(dict, lambda data, _: {digest: Placed(*row) for digest, row in data.items()}),
     "recording": Form(_source_json, _source),
     "asked": Form(_asked_json, _asked),
 }

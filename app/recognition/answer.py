@@ -40,6 +40,10 @@ class Answer(Prediction):
     def at_sensitivity(self, sensitivity: float) -> Self:
         return replace(self, unknown=self.familiarity < sensitivity)
 
+    def named(self, file: str) -> Self:
+        """For a copy of the query."""
+        return replace(self, source=replace(self.source, name=file))
+
     def without_features(self) -> Self:
         """Small enough to keep for every file of a large folder."""
         return replace(self, features=None)

@@ -17,6 +17,7 @@ from .constants import CLIPS, STILLS, profile
 from .cues import CUES, PICTURE_REGIONS, SUBJECT_REGIONS, Pooling
 from .evidence import Evidence
 from .fusion import ROWS_AT_ONCE, Fusion
+from .likeness import likeness
 from .margin import NAMES, SIZES, Margin, Term
 from .method import Classifier, Example, Method, Task, Verdicts
 from .names import NameReader
@@ -35,6 +36,9 @@ class DefaultMethod(Method):
 
     def reader(self, cache: Cache[Features]) -> NameReader | None:
         return NameReader(self.extractor.siglip_text, cache) if self.extractor.uses_siglip else None
+
+    def likeness(self, files: Sequence[Features], similarities: Similarities) -> Tensor:
+        return likeness(files, "best" if self.extractor.uses_siglip else "fast", similarities)
 
     def compare_ahead(self, tasks: Sequence[Task], similarities: Similarities) -> None:
         partners: dict[Features, dict[Features, None]] = defaultdict(dict)

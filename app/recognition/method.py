@@ -134,6 +134,11 @@ class Method(ABC):
     title: str
     extractor: Extractor[Any, Features]
 
+    def likeness(self, files: Sequence[Features], similarities: Similarities) -> Tensor:
+        """(files, files) how alike they are, where none has a label."""
+        pooled = torch.stack([file.pooled for file in files])
+        return pooled @ pooled.T
+
     def compare_ahead(self, tasks: Sequence[Task], similarities: Similarities) -> None:  # noqa: B027
         """Comparing a file with all its partners at once may be much quicker than task by task."""
 

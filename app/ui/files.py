@@ -28,7 +28,7 @@ from ..media.source import Source
 from ..project.example_set import key_of
 from .uploads import Upload
 
-THUMBNAIL_SIDE = 128
+THUMBNAIL_SIDE, LARGE_SIDE = 128, 480
 PREVIEWS_KEPT = 12
 DOWNLOADS_KEPT = 2
 
@@ -43,6 +43,7 @@ class Files:
         """`charged` are other folders that count against the visitor's room."""
         self.folder, self.bounds, self._charged = folder, bounds, charged
         self._lock, self._thumbnails_made = threading.Lock(), itertools.count()
+        self._linked: dict[str, Source] = {}
 
     def scratch(self, name: str, *, keep: int = 1) -> Path:
         """A new empty folder. Of those made under this name, all but the latest `keep` are deleted."""
@@ -80,14 +81,14 @@ class Files:
     def check_room(self, needed_bytes: int) -> None:
         self.bounds.check_room([self.folder, *self._charged], needed_bytes)
 
-    def thumbnail(self, source: Source) -> Path:
+    def thumbnail(self, source: Source, side: int = THUMBNAIL_SIDE) -> Path:
         """A small JPEG of the middle frame, made once."""
 
         def write(path: Path) -> None:
             with atomic_write(path) as file:
-                Image.fromarray(thumbnail(open_footage(source), THUMBNAIL_SIDE)).save(file, "jpeg", quality=85)
+                Image.fromarray(thumbnail(open_footage(source), side)).save(file, "jpeg", quality=85)
 
-        path = self.folder / "thumbnails" / f"{key_of(source)}.jpg"
+        path = self.folder / "thumbnails" / f"{key_of(source)}-{side}.jpg"
         if not path.exists() and next(self._thumbnails_made) % self.bounds.examples == 0:
             _keep_latest(path.parent, 3 * self.bounds.examples)
         return _made(path, write)
@@ -99,6 +100,16 @@ class Files:
         except InputError:
             return ""
 
+    def lazy_url(self, source: Source, kind: str) -> str:
+        """Where the page finds one of its PICTURES, which is made only once the browser asks for it."""
+        self._linked[key := key_of(source)] = source
+        return f"lens/picture/{self.folder.name}/{key}/{kind}"
+
+    def linked(self, key: str, kind: str) -> Path | None:
+        """What is at a `lazy_url`."""
+        source = self._linked.get(key)
+        return PICTURES[kind](self, source) if source and kind in PICTURES else None
+
     def preview(self, source: Source) -> Path:
         """A small MP4 that browsers play. Only the latest few are kept."""
         path = self.folder / "previews" / f"{key_of(source)}.mp4"
@@ -108,6 +119,13 @@ class Files:
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+PICTURES: dict[str, Callable[[Files, Source], Path]] = {
+    "small": Files.thumbnail,
+    "large": lambda files, source: files.thumbnail(source, LARGE_SIDE),
+    "moving": Files.preview,
+}
 
 
 def _made(path: Path, write: Callable[[Path], None]) -> Path:

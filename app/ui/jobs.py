@@ -97,8 +97,11 @@ class Jobs:
     def get(self, key: str) -> Job[Any] | None:
         return self._keyed.get(key)
 
-    def ensure(self, key: str, basis: object, work: Callable[[], T]) -> Job[T]:
-        """`basis` is all that the result depends on. A job on another basis is stopped and replaced."""
+    def ensure(self, key: str, basis: object, work: Callable[[], T], then: Callable[[], object] = object) -> Job[T]:
+        """`basis` is all that the result depends on. A job on another basis is stopped and replaced.
+
+        `then` is called once it has ended, in whatever way.
+        """
         with self._lock:
             old = self._keyed.get(key)
             if old and old.basis == basis:
@@ -108,7 +111,7 @@ class Jobs:
         if old:
             old.stop()
         # From the handler's context, a host that lends its GPU learns whose quota to charge.
-        threading.Thread(target=copy_context().run, args=[_run, job, work, old], daemon=True).start()
+        threading.Thread(target=copy_context().run, args=[_run, job, work, old, then], daemon=True).start()
         return job
 
     def drop(self, *keys: str) -> None:
@@ -130,7 +133,7 @@ class Jobs:
             job.stop()
 
 
-def _run(job: Job[T], work: Callable[[], T], replaced: Job[Any] | None) -> None:
+def _run(job: Job[T], work: Callable[[], T], replaced: Job[Any] | None, then: Callable[[], object]) -> None:
     try:
         if replaced:  # they may share state, and a visitor's quick changes must not pile up threads at work
             replaced.wait()
@@ -144,6 +147,7 @@ def _run(job: Job[T], work: Callable[[], T], replaced: Job[Any] | None) -> None:
         job.problem = UNEXPECTED
     finally:
         job.end()
+        then()
 
 
 def explained(error: InputError | OSError) -> str:

@@ -57,10 +57,10 @@ def _hidden(value: str = "") -> gr.Textbox:
 
 
 class Page:
-    def __init__(self, blocks: gr.Blocks, store: Store, tabs: Sequence[str]) -> None:
+    def __init__(self, blocks: gr.Blocks, store: Store, tabs: Sequence[str], first: str = "") -> None:
         self.store = store
         self.token, self.revision, self._download, self._reload = (_hidden() for _ in range(4))
-        self._open_tab, self._pulses = _hidden(tabs[0]), {title: _hidden() for title in tabs}
+        self._open_tab, self._pulses = _hidden(first or tabs[0]), {title: _hidden() for title in tabs}
         self._pulse = self.revision  # what refreshes the part of the page that is being built
         jobs = gr.HTML(elem_id="jobs", js_on_load="Pulse.attach(element, trigger)", apply_default_css=False)
         jobs.submit(None, None, self.revision, js="() => Pulse.revision()")

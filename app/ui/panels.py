@@ -11,6 +11,7 @@ Draw one with `render("name.html", ...)`, from app/ui/templates, where every val
     <dialog data-modal>                                 opens once drawn; `data-close` on a button closes it,
                                                         as does its form once the server has taken it
     <form data-resets="…">                             is emptied whenever that value changes
+    <div data-opens="…">                                an action inside it also opens the tab of that title
     <button data-repeats>                               acts on both clicks of a double click
     <div data-reveal="…">                               is scrolled into view whenever that value changes
 

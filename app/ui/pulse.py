@@ -1,4 +1,4 @@
-"""The routes that static/pulse.js polls: whether the project has changed, how its jobs stand, and Stop.
+"""The page's own routes: whether the project has changed, how its jobs stand, Stop, and pictures on demand.
 
 They pass Gradio's queue, so they answer however busy that is.
 """
@@ -73,14 +73,24 @@ def pulse_routes(store: Store) -> list[Route]:
             visitor.jobs.stop(request.path_params["job"])
         return Response(status_code=204)
 
+    def owner(request: Request) -> Visitor | None:
+        """A picture's request has no token, so its address has the random name of the visitor's folder."""
+        return next((v for v in store.visitors() if v.files.folder.name == request.path_params["visitor"]), None)
+
     def recording(request: Request, user: str | None) -> Response:
-        for visitor in store.visitors():
-            if visitor.files.folder.name == request.path_params["visitor"] and visitor.work.recording:
-                return FileResponse(visitor.work.recording.path, media_type="application/octet-stream")
+        if (visitor := owner(request)) and visitor.work.recording:
+            return FileResponse(visitor.work.recording.path, media_type="application/octet-stream")
+        return Response(status_code=404)
+
+    def picture(request: Request, user: str | None) -> Response:
+        visitor, asked = owner(request), request.path_params
+        if visitor and (path := visitor.files.linked(asked["key"], asked["kind"])):
+            return FileResponse(path, headers={"Cache-Control": "private, max-age=3600"})
         return Response(status_code=404)
 
     return [
         route("pulse", pulse, "GET"),
         route("stop/{job}", stop, "POST"),
         route("recording/{visitor}/{key}", recording, "GET"),
+        route("picture/{visitor}/{key}/{kind}", picture, "GET"),
     ]

@@ -19,13 +19,14 @@ MAX_WAITING_EVENTS = 200
 
 
 def build_page(store: Store, service: Service) -> gr.Blocks:
+    first = sort if store.keeping.offered.sources else recognise
     with gr.Blocks(title="Few-Shot Lens", analytics_enabled=False, fill_width=True) as blocks:
-        page = Page(blocks, store, [tab.TITLE for tab in TABS])
+        page = Page(blocks, store, [tab.TITLE for tab in TABS], first.TITLE)
         with gr.Row(elem_id="masthead"):
             html_panel("brand", render("brand.html"))
             settings.build(page)
         project_bar.build(page)
-        with gr.Tabs(elem_id="tabs"):
+        with gr.Tabs(elem_id="tabs", selected=first.TITLE):
             for tab in TABS:
                 with page.tab(tab.TITLE):
                     tab.build(page)

@@ -19,7 +19,7 @@ from ..project.projects import FIRST_NAME, Projects, home_of, key_of_folder
 from ..project.work import Work
 from ..registry import ModelRegistry
 from .files import Files
-from .visitor import Visitor
+from .visitor import OfferedFolder, Visitor
 
 TOKEN = re.compile(r"([0-9a-f]{32})(?::([0-9a-f]*))?")  # the browser's own, and the key of its tab's project
 SWEEP_SECONDS = 15
@@ -35,6 +35,7 @@ class Keeping:
     project: Path | None = None  # the folder to open first
     has_logins: bool = False
     first_examples: Collection | None = None  # of work that is forgotten
+    offered: OfferedFolder = OfferedFolder()  # noqa: RUF009 (it is a tuple)
 
 
 class Store:
@@ -128,6 +129,7 @@ class Store:
             project = Project(folder)
             files = Files(own, self.bounds, charged=[projects.home if self.bounds.hosted else folder])
         visitor = self._visitors[owner, key] = Visitor(project, files, self.registry, projects)
+        visitor.offered = self.keeping.offered
         return visitor
 
     def _make_room(self) -> None:

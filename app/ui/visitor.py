@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from secrets import token_hex
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError
 from ..lens import Features, Lens
@@ -43,12 +43,20 @@ class Outdated(Exception):
     """The drawing under way is of an older state, and a newer one follows."""
 
 
+class OfferedFolder(NamedTuple):
+    """Files to sort that were named when the server was started. They are read where they lie."""
+
+    name: str = ""
+    sources: tuple[Source, ...] = ()
+
+
 class Visitor:
     def __init__(
         self, project: Project, files: Files, registry: ModelRegistry, projects: Projects | None = None
     ) -> None:
         """`projects` are the person's others; None where the work is forgotten once they have gone."""
         self.project, self.files, self.registry, self.projects = project, files, registry, projects
+        self.offered = OfferedFolder()
         self.jobs, self.seen_at = Jobs(files.bounds.jobs), time.monotonic()
         self._touched, self._is_closed = token_hex(4), False
         self._lenses: dict[ModelChoice, Lens] = {}
@@ -87,6 +95,11 @@ class Visitor:
     def state(self, kind: type[T]) -> T:
         return self._states.get(kind) or self._states.setdefault(kind, kind())
 
+    def replace_state(self, state: T) -> T:
+        """A job that still writes to the old one can do no harm."""
+        self._states[type(state)] = state
+        return state
+
     def follow(self, job: Job[Any]) -> Iterator[None]:
         """Yields now and then until the job ends, so that its progress can be drawn."""
         revision, drawn_at = self.revision, time.monotonic()
@@ -99,12 +112,16 @@ class Visitor:
                 drawn_at = time.monotonic()
 
     def result_of(self, job: Job[T]) -> T:
-        """Wait for it. If it fails or is stopped, so is the caller."""
+        self.wait_for(job)
+        assert job.result is not None
+        return job.result
+
+    def wait_for(self, job: Job[Any]) -> None:
+        """If it fails or is stopped, so is the caller."""
         while not job.wait(GLANCE_SECONDS):
             report("")
-        if job.result is None:
+        if not job.succeeded:
             raise InputError(job.problem) if job.problem else Stopped()
-        return job.result
 
     def close(self) -> None:
         """Its jobs stop, and can change the project no more."""

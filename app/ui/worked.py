@@ -41,5 +41,10 @@ def worked_examples() -> list[WorkedExample]:
     ]
 
 
+def unsorted_example() -> list[Source]:
+    """A folder of files with no labels."""
+    return [_source(file) for file in sorted((ASSETS / "leaves" / "unsorted").glob("[!.]*"))]
+
+
 def _source(file: Path) -> Source:
     return Source(file, file.name)

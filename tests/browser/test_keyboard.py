@@ -2,20 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import card, choose, open_tab
+from tests.support.browser import card, choose, open_tab, reach
 from tests.support.worked import leaf
-
-MOST_TAB_STOPS = 150
-
-
-def reach(control):
-    """Press Tab until the control has the focus."""
-    expect(control).to_be_visible()
-    for _ in range(MOST_TAB_STOPS):
-        control.page.keyboard.press("Tab")
-        if control.evaluate("(element) => element === document.activeElement"):
-            return control
-    raise AssertionError(f"Tab never reaches {control}")
 
 
 def test_a_worked_example_and_teaching_the_query(page):

@@ -34,7 +34,7 @@ def test_work_in_every_tab_survives_a_kill_and_a_new_browser(browser, tmp_path):
 
         open_tab(page, "Sort a folder")
         choose(page.locator("#sort-board [data-pick=files]"), [leaf("birch"), leaf("oak", 3)])
-        page.locator("#sort-board .pick", has_text="birch-1.jpg").click()
+        page.locator("#sort-board .pick", has_text="birch-1.jpg").dblclick()
         page.locator("#sort-chosen select").select_option("none of these")
         expect(toast(page)).to_contain_text("is now an example")
 

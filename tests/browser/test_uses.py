@@ -100,10 +100,10 @@ def test_a_folder_is_sorted_labelled_and_downloaded(page, tmp_path):
     rows = rows_of(downloaded(board.get_by_role("button", name="CSV")))
     assert {row["file"]: row["label"] for row in rows}["inbox/new.jpg"] == "maple"
     with ZipFile(downloaded(board.get_by_role("button", name="Sorted copies"))) as archive:
-        assert sorted(archive.namelist()) == ["maple/maple-1.jpg", "maple/new.jpg", "oak/oak-1.jpg"]
+        assert sorted(archive.namelist()) == ["maple/maple-1.jpg", "maple/new.jpg", "metadata.csv", "oak/oak-1.jpg"]
         assert archive.read("maple/new.jpg") == MAPLE.read_bytes()
 
-    maples.first.click()
+    maples.first.dblclick()
     expect(page.locator("#sort-evidence .board").first).to_be_visible()
     page.locator("#sort-chosen select").select_option("none of these")
     expect(board.locator("[data-group='none of these'] .pick")).to_contain_text("new.jpg")

@@ -11,7 +11,7 @@ import pytest
 from app import Answer
 from app.cli import main
 from app.media.source import Source
-from app.sorting import SortedFolders, grouped
+from app.sorting import SortedFolders
 from tests.support.media import write_image
 from tests.support.worked import ASSETS, leaf
 
@@ -136,13 +136,6 @@ def test_any_class_name_gets_a_folder_of_its_own():
     layout = SortedFolders(labels)
     places = [next(layout.places(Answer({label: 1}, 1, False, Source(MAPLE, "x/y.jpg")))) for label in labels]
     assert places == ["a_b/y.jpg", "a_b (2)/y.jpg", "unnamed/y.jpg", "_CON/y.jpg"]
-
-
-def test_groups_put_the_least_certain_first():
-    figures = [(0.9, 0.9), (0.5, 0.9), (0.9, 0.1), (0.9, 0.4)]
-    answers = [Answer({"a": p}, known, known < 0.5, Source(MAPLE, str(n))) for n, (p, known) in enumerate(figures)]
-    groups = {label: [p.source.name for p in members] for label, members in grouped(answers, ["a", "b"]).items()}
-    assert groups == {"a": ["1", "0"], "none of these": ["3", "2"]}
 
 
 def test_explanations_of_files_with_one_name_stay_apart(predict, inbox, tmp_path):

@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from app.media.source import Item, Source
 from app.project.project import Project
-from app.project.work import sources_in
+from app.project.work import CONFIRMED, sources_in
 
 CONTENTS = st.sampled_from([b"a", b"b", b"c", b"d", b"e"])
 NAMES = st.sampled_from(["oak", "Oak", "érable", "<b>", "none of these", "Class 1"])
@@ -78,6 +78,10 @@ class History(RuleBasedStateMachine):
             return replace(work, **{part: {"tests": (Item(kept, label),), "to_sort": (kept,), "recording": kept}[part]})
 
         self.change(edit, content)
+
+    @rule(digests=st.lists(st.sampled_from("xyz"), min_size=1), label=NAMES)
+    def sort_by_hand(self, digests, label):
+        self.change(lambda work, _: work.placing(digests, label, CONFIRMED))
 
     @rule(sensitivity=st.floats(0, 1))
     def set_sensitivity(self, sensitivity):

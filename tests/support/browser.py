@@ -16,6 +16,7 @@ from benchmarks.serving import Server
 from tests.support.media import moving_scene, write_clip
 
 PATIENCE_MS = 120_000  # a busy two-core machine, loading the networks
+MOST_TAB_STOPS = 150
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -68,6 +69,16 @@ def visiting(browser: Browser, server: Server, *, fresh: bool = True, **options:
 
 def open_tab(page: Page, title: str) -> None:
     page.get_by_role("tab", name=title).click()
+
+
+def reach(control: Locator) -> Locator:
+    """Press Tab until the control has the focus."""
+    expect(control).to_be_visible()
+    for _ in range(MOST_TAB_STOPS):
+        control.page.keyboard.press("Tab")
+        if control.evaluate("(element) => element === document.activeElement"):
+            return control
+    raise AssertionError(f"Tab never reaches {control}")
 
 
 def choose(button: Locator, files: Path | Sequence[Path]) -> None:

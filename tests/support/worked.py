@@ -1,11 +1,13 @@
 """Files of the worked examples, for tests that need pictures which a real backbone can tell apart."""
 
+import json
 from pathlib import Path
 from zipfile import ZipFile
 
 from app.media.source import Item, Source
 
 ASSETS = Path(__file__).parents[2] / "assets"
+UNSORTED = ASSETS / "leaves" / "unsorted"
 
 
 def leaf(label: str, number: int = 1) -> Path:
@@ -14,6 +16,11 @@ def leaf(label: str, number: int = 1) -> Path:
 
 def action(label: str, number: int = 1) -> Path:
     return ASSETS / "actions" / "examples" / label / f"{label.replace(' ', '-')}-{number}.mp4"
+
+
+def truth_of(file: str | Path) -> str:
+    """The class of a file of UNSORTED."""
+    return json.loads((ASSETS / "examples.json").read_bytes())[1]["unsorted"][Path(file).name]
 
 
 def source(path: Path) -> Source:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...project.example_set import ExampleSet
 from ...project.work import Work
 from ..panels import Action, render
+from ..sort import opening
 from ..visitor import Visitor
 from ..worked import worked_examples
 from .state import RecogniseState
@@ -28,4 +29,4 @@ def without_examples(work: Work) -> Work:
     return replace(work, examples=ExampleSet({}))
 
 
-ACTIONS = {"worked": load}
+ACTIONS = {"worked": load, **opening.ACTIONS}

@@ -32,6 +32,12 @@ const Lens = (() => {
     location.reload();
   }
 
+  /** On a narrow screen, its button may be in the menu of those that do not fit. */
+  function openTab(title) {
+    const buttons = document.querySelectorAll("#tabs [role=tab], #tabs .overflow-dropdown button");
+    [...buttons].find((button) => button.textContent.trim() === title)?.click();
+  }
+
   function download(url) {
     if (url) Object.assign(document.createElement("a"), { href: url, download: "" }).click();
   }
@@ -142,6 +148,7 @@ const Lens = (() => {
     const submit = (fields) => {
       Pulse.quicken();
       trigger("submit", fields);
+      if (fields.opens) openTab(fields.opens);
     };
     const send = (control, more) => submit({ ...fieldsOf(control, root), ...more });
     /** Resolves to the action's problems, once the server has done it. */

@@ -1,0 +1,55 @@
+import json
+import shutil
+from itertools import product
+
+import pytest
+from scipy.stats import binom
+
+from app import Lens
+from app.analysis.spot_checks import CONFIDENCE, Estimate
+from app.cli import main
+from app.errors import InputError
+from tests.support.worked import ASSETS, UNSORTED, action, leaf, truth_of
+
+
+def test_the_first_files_reach_every_class(capsys):
+    main(["suggest", str(UNSORTED), "--count", "10", "--json"])
+    rows = json.loads(capsys.readouterr().out)
+    assert [list(row) for row in rows] == [["file"]] * 10 and len({row["file"] for row in rows}) == 10
+    assert len({truth_of(row["file"]) for row in rows}) == 5
+    assert Lens().suggest(UNSORTED, 4) == [row["file"] for row in rows[:4]]
+
+
+def test_with_examples_it_turns_to_what_has_no_class_yet():
+    known = ("oak", "maple", "ginkgo")
+    lens = Lens().fit({label: [ASSETS / "leaves" / "examples" / label] for label in known})
+    assert {truth_of(name) for name in lens.suggest(UNSORTED, 2)} == {"birch", "horse chestnut"}
+
+
+def test_examples_copies_and_unreadable_files_are_not_suggested(tmp_path):
+    for name, file in {
+        "a.jpg": leaf("oak"),
+        "b.jpg": leaf("birch"),
+        "c.jpg": leaf("birch"),
+        "d.mp4": action("wave"),
+    }.items():
+        shutil.copyfile(file, tmp_path / name)
+    (tmp_path / "e.jpg").write_text("not a picture")
+    problems, lens = [], Lens().fit({"oak": [leaf("oak")], "maple": [leaf("maple")]})
+    names = {name[-5:] for name in lens.suggest(tmp_path, 10, on_problem=problems.append)}
+    assert names in ({"b.jpg", "d.mp4"}, {"c.jpg", "d.mp4"}) and "e.jpg" in problems[0]
+
+
+@pytest.mark.parametrize("model", ["default", "saml"])
+def test_one_file_and_a_bad_count(model):
+    lens = Lens(model=model)
+    assert lens.suggest([leaf("oak")], 3) == [str(leaf("oak"))]
+    with pytest.raises(InputError, match="count"):
+        lens.suggest(UNSORTED, 0)
+
+
+def test_the_interval_covers_the_truth_however_few_the_checks():
+    for checks, truth in product((1, 10, 30), (0.3, 0.7, 0.9, 0.99)):
+        estimates = [Estimate.of([True] * right + [False] * (checks - right)) for right in range(checks + 1)]
+        assert sum(binom.pmf(e.right, checks, truth) for e in estimates if e.low <= truth <= e.high) >= CONFIDENCE
+    assert Estimate.of([True] * 30).low > 0.88
