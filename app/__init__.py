@@ -16,6 +16,7 @@ _MODULES = {
     "Explanation": "plots.explanation",
     "InputError": "errors",
     "InputWarning": "errors",
+    "InspectionReport": "plots.inspection_report",
     "Report": "plots.report",
     "Segment": "temporal.segments",
     "show_progress": "progress",
@@ -27,6 +28,7 @@ __all__ = [
     "Explanation",
     "InputError",
     "InputWarning",
+    "InspectionReport",
     "Lens",
     "Report",
     "Segment",
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from .errors import InputError, InputWarning
     from .lens import Lens
     from .plots.explanation import Explanation
+    from .plots.inspection_report import InspectionReport
     from .plots.report import Report
     from .progress import show_progress
     from .recognition.answer import Answer

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import tee
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from .analysis import choosing
 from .analysis.choosing import shuffled
 from .analysis.episodes import EpisodePlan, Evaluation, replay
+from .analysis.inspections import InspectionFindings
 from .analysis.study import Study
 from .collections.given import Examples, File, Input, Inputs, collection_of, source_of, sources_of
 from .collections.labelled import Collection
@@ -19,7 +20,7 @@ from .collections.packing import pack_files, unpack_files
 from .collections.saved import save_set
 from .errors import InputError, InputWarning, OnProblem, refuse
 from .features.cache import Cache, default_folder
-from .features.describer import batched
+from .features.describer import batched, once
 from .features.features import Features
 from .loading import Settings, shared_method
 from .media.footage import Footage
@@ -28,6 +29,7 @@ from .media.outputs import SAVED_SET, check_output
 from .media.source import Item, Source
 from .progress import tracked
 from .recognition.answer import Answer
+from .recognition.inspector import Inspector
 from .recognition.method import Classifier, Example
 from .recognition.recogniser import Recogniser
 from .temporal.answers import Answerer
@@ -38,6 +40,7 @@ from .temporal.watching import judge_window
 
 if TYPE_CHECKING:  # these bring in Plotly and SciPy, which a plain prediction should not wait for
     from .plots.explanation import Explanation
+    from .plots.inspection_report import InspectionReport
     from .plots.report import Report
 
 __all__ = ["Answer", "Example", "Features", "Lens", "Scan", "open_recording", "shuffled"]
@@ -50,6 +53,7 @@ class _Taught:
     """What `fit` makes. It is replaced whole, so another thread sees the old examples or the new, never a mixture."""
 
     classifier: Classifier
+    inspector: Callable[[], Inspector | None]  # made when it is first needed: a page may be about to add a second class
     descriptions: Mapping[str, str] = field(default_factory=dict)
     given: Collection | None = None  # as it was read, with any splits that it holds out
 
@@ -65,10 +69,11 @@ class Lens:
         backbone: str | None = None,
         device: str | None = None,
         sensitivity: float | None = None,
+        limit: float | None = None,
     ) -> None:
         """The options are those of the commands. The networks load when they are first needed."""
         chosen = {"quality": quality, "model": model and os.fspath(model), "backbone": backbone, "device": device}
-        self._start(Settings().changed(**chosen, sensitivity=sensitivity))
+        self._start(Settings().changed(**chosen, sensitivity=sensitivity, limit=limit))
 
     def _start(self, settings: Settings, recogniser: Recogniser | None = None) -> None:
         self.settings = settings
@@ -91,6 +96,7 @@ class Lens:
         if unknown := set(descriptions or ()) - set(collection.classes):
             raise InputError(f"there is no class “{min(unknown)}” to describe")
         self._learn(learned, {**collection.descriptions, **(descriptions or {})}, collection)
+        self._fitted().inspector()  # now, while the files are sure to be there
         return self
 
     @classmethod
@@ -121,12 +127,12 @@ class Lens:
 
     def predict_each(self, queries: Inputs, *, on_problem: OnProblem = refuse) -> Iterator[Answer]:
         """The same, one at a time and in constant memory."""
-        classifier, (sources, to_describe) = self.classifier, tee(sources_of(queries, "query", on_problem))
+        taught, (sources, to_describe) = self._fitted(), tee(sources_of(queries, "query", on_problem))
         for source, described in zip(sources, self.describe(to_describe), strict=True):
             try:
                 if isinstance(described, InputError):
                     raise described
-                answer = self._answer(classifier, source, described)
+                answer = self._answer(taught, source, described)
             except InputError as error:
                 on_problem(str(error))
             else:
@@ -134,9 +140,10 @@ class Lens:
 
     def explain(self, query: Input | Answer | Segment, *, rival: str | None = None) -> "Explanation":
         """Why an input, an earlier Answer or a scan's Segment has its class, and not the next or the `rival`."""
-        from .plots.explanation import Explanation
+        from .plots.inspection import explanation_of
 
-        classifier, label = self.classifier, None
+        taught, label = self._fitted(), None
+        classifier = taught.classifier
         if isinstance(query, Segment):
             if not (query.window and query.window.given_by == classifier.identity):
                 raise InputError("the examples have changed since that segment was found; scan again")
@@ -144,10 +151,11 @@ class Lens:
         if isinstance(query, Answer) and query.given_by == classifier.identity:
             features = query.features or self.recogniser.describer.describe_one(query.source)
             answer = replace(query.at_sensitivity(self.settings.sensitivity), features=features)
+            answer = self._inspected(taught, answer) if answer.inspection else answer
         else:
             source = query.source if isinstance(query, Answer) else source_of(query, "query")
-            answer = self._answer(classifier, source, self.recogniser.describer.describe_one(source))
-        why = Explanation(classifier, answer, label=label)
+            answer = self._answer(taught, source, self.recogniser.describer.describe_one(source))
+        why = explanation_of(classifier, answer, label=label)
         return why.against(rival) if rival else why
 
     def scan(self, recording: Input) -> list[Segment]:
@@ -198,7 +206,7 @@ class Lens:
         sweeps: Iterable[str] | None = (),
         sweep_items: int | None = None,
         on_problem: OnProblem | None = None,
-    ) -> "Report":
+    ) -> "Report | InspectionReport":
         """Where the examples fail: on a labelled `test` collection, on their own test split, or each left out.
 
         For all `sweeps`, give None.
@@ -207,8 +215,12 @@ class Lens:
 
         given = self._fitted().given
         judged = (given and given.test) if test is None else collection_of(test).for_testing
-        study = self.study(self._read(judged, on_problem or _usual_for(test))[1] if judged else None)
-        return Report.of(study, self.title, sweeps, sweep_items)
+        if self.inspects and (sweeps is None or list(sweeps)):
+            raise InputError("sweeps need examples of two classes or more")
+        tests = self._read(judged, on_problem or _usual_for(test))[1] if judged else None
+        if self.inspects:
+            return self.inspection_report(tests or [])
+        return Report.of(self.study(tests), self.title, sweeps, sweep_items)
 
     def replay(self, episodes: Sequence[tuple[Sequence[Item], Sequence[Source]]]) -> Iterator[list[Answer]]:
         """Answer many tasks of examples and queries. Each file is described once, and each pair compared once."""
@@ -237,6 +249,11 @@ class Lens:
         return Collection(
             [example.item for example in taught.classifier.examples], descriptions=dict(taught.descriptions)
         )
+
+    @property
+    def inspects(self) -> bool:
+        """Whether its answers are inspections, as they are for one class of images."""
+        return self.recogniser.inspects(self.classifier)
 
     @property
     def window_seconds(self) -> float:
@@ -276,9 +293,9 @@ class Lens:
 
     def answer_all(self, files: Sequence[tuple[Source, Features]]) -> list[Answer]:
         """What `predict` says of files that have been described, far sooner than one at a time."""
-        batches, sensitivity = list(batched(files, FILES_AT_ONCE)), self.settings.sensitivity
-        steps = tracked(batches, len(batches), "Sorting")
-        return [a for some in steps for a in self._answerer.answer(self.classifier, some, sensitivity=sensitivity)]
+        taught, batches = self._fitted(), list(batched(files, 1 if self.inspects else FILES_AT_ONCE))
+        steps = tracked(batches, len(batches), "Inspecting" if self.inspects else "Sorting")
+        return [self._inspected(taught, a) for some in steps for a in self._answerer.answer(taught.classifier, some)]
 
     def choose(self, files: Sequence[Features], said: Sequence[Answer], count: int) -> choosing.Choice:
         """As `suggest`, of described files in random order. `said` has an answer for each, or for none."""
@@ -301,12 +318,13 @@ class Lens:
 
     def explain_footage(self, footage: Footage, name: str, *, is_window: bool = False) -> "Explanation":
         """For frames that have no file: a disturbed copy, or a window of continuous footage such as a camera's."""
-        from .plots.explanation import Explanation
+        from .plots.inspection import explanation_of
 
-        classifier, (features,) = self.classifier, self.recogniser.describer.describe_footage([footage])
+        taught, (features,) = self._fitted(), self.recogniser.describer.describe_footage([footage])
+        classifier = taught.classifier
         said = judge_window(classifier, features) if is_window else classifier.predict([features])[0]
-        answer = Answer.of(said, classifier, Source(Path(), name), features).at_sensitivity(self.settings.sensitivity)
-        return Explanation(classifier, answer, footage=footage)
+        answer = Answer.of(said, classifier, Source(Path(), name), features)
+        return explanation_of(classifier, self._inspected(taught, answer, footage), footage=footage)
 
     def new_scan(self, recording: Source, sensitivities: Sequence[float]) -> Scan:
         return Scan(self.classifier, self.recogniser.method.extractor, recording, sensitivities)
@@ -316,6 +334,12 @@ class Lens:
         taught, is_same = self._fitted(), earlier and earlier.answerer.describer is self.recogniser.describer
         answerer = earlier.answerer if earlier and is_same else self._patient_answerer()
         return Study(taught.classifier, answerer, tests, sensitivity=self.settings.sensitivity)
+
+    def inspection_report(self, tests: Sequence[Example]) -> "InspectionReport":
+        from .plots.inspection_report import InspectionReport
+
+        answers = self.answer_all([(test.item.source, test.features) for test in tests])
+        return InspectionReport(InspectionFindings(tests, answers), self.title)
 
     def __getstate__(self) -> tuple[Any, ...]:
         """The examples' files and features go with it, so it works on a machine that has neither."""
@@ -350,7 +374,9 @@ class Lens:
     def _learn(
         self, examples: Sequence[Example], descriptions: Mapping[str, str], given: Collection | None = None
     ) -> None:
-        self._taught = _Taught(self.recogniser.fit(examples, descriptions), dict(descriptions), given)
+        classifier = self.recogniser.fit(examples, descriptions)
+        inspector = once(partial(self.recogniser.inspector, classifier))
+        self._taught = _Taught(classifier, inspector, dict(descriptions), given)
 
     def _read(self, given: Examples, on_problem: OnProblem | None) -> tuple[Collection, list[Example]]:
         collection, on_problem = collection_of(given), on_problem or _usual_for(given)
@@ -358,8 +384,15 @@ class Lens:
             on_problem(problem)
         return collection, self.recogniser.examples(collection.items, on_problem)
 
-    def _answer(self, classifier: Classifier, source: Source, features: Features) -> Answer:
-        return self._answerer.answer(classifier, [(source, features)], sensitivity=self.settings.sensitivity)[0]
+    def _answer(self, taught: _Taught, source: Source, features: Features) -> Answer:
+        (answer,) = self._answerer.answer(taught.classifier, [(source, features)])
+        return self._inspected(taught, answer)
+
+    def _inspected(self, taught: _Taught, answer: Answer, footage: Footage | None = None) -> Answer:
+        """Under this Lens's settings, and inspected if its examples call for that."""
+        if inspector := taught.inspector():
+            answer = inspector.answer(answer, self.settings.limit, footage)
+        return answer.at_sensitivity(self.settings.sensitivity)
 
     def _patient_answerer(self) -> Answerer:
         """For work that asks about the same files under many sets of examples."""

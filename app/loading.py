@@ -26,6 +26,7 @@ QUALITIES = ("fast", "best")
 SHIPPED = {"manta": "Manta, as published", "saml": "SAML, as published"}  # titles, by folder in CHECKPOINTS
 DEFAULT_MODEL = "default"
 BUILT_IN = {"model": (DEFAULT_MODEL, *SHIPPED), "quality": QUALITIES, "backbone": tuple(BACKBONES)}
+NUMBERS = {"sensitivity": 1, "limit": 2}  # the other settings, each with its highest value
 _IN_USE: WeakValueDictionary["ModelChoice", Method] = WeakValueDictionary()
 
 
@@ -51,16 +52,18 @@ class Settings:
 
     choice: ModelChoice = ModelChoice()
     sensitivity: float = DEFAULT_SENSITIVITY
+    limit: float = 0  # of an inspection's score; at 0, the examples set it
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.sensitivity, int | float | np.floating) and 0 <= self.sensitivity <= 1):
-            raise InputError(f"the sensitivity must be a number from 0 to 1, not {self.sensitivity!r}")
+        for name in NUMBERS:
+            if not _is_in_range(name, value := getattr(self, name)):
+                raise InputError(f"the {name} must be a number from 0 to {NUMBERS[name]}, not {value!r}")
 
     def changed(self, **options: Any) -> "Settings":
-        """By the names of ModelChoice's fields, and `sensitivity`. None changes nothing."""
+        """By the names of ModelChoice's fields, and of NUMBERS. None changes nothing."""
         given = {name: value for name, value in options.items() if value is not None}
-        sensitivity = given.pop("sensitivity", self.sensitivity)
-        return Settings(replace(self.choice, **given), sensitivity)
+        numbers = {name: given.pop(name) for name in NUMBERS if name in given}
+        return replace(self, choice=replace(self.choice, **given), **numbers)
 
     def to_json(self) -> dict[str, Any]:
         """Without the device, which belongs to the machine; and of a model's folder, only its name."""
@@ -71,20 +74,24 @@ class Settings:
             "model": model,
             "quality": choice.quality,
             "backbone": choice.backbone,
-            "sensitivity": float(self.sensitivity),
+            **{name: float(getattr(self, name)) for name in NUMBERS},
         }
 
     def restoring(self, saved: Mapping[str, Any], on_problem: Callable[[str], object], **overrides: Any) -> "Settings":
         """Only built-in choices come back, so that a stranger's file cannot start a download of its choosing."""
         restored = {}
-        for name in (name for name in (*BUILT_IN, "sensitivity") if name in saved and overrides.get(name) is None):
+        for name in (name for name in (*BUILT_IN, *NUMBERS) if name in saved and overrides.get(name) is None):
             value = saved[name]
-            if value in BUILT_IN[name] if name in BUILT_IN else isinstance(value, int | float) and 0 <= value <= 1:
+            if value in BUILT_IN[name] if name in BUILT_IN else _is_in_range(name, value):
                 restored[name] = value
             else:
                 shown = one_line(str(value))[:MAX_NAME_CHARACTERS]
                 on_problem(f"The set was saved with the {name} “{shown}”, which is not built in, and is not restored")
         return self.changed(**restored).changed(**overrides)
+
+
+def _is_in_range(name: str, value: object) -> bool:
+    return isinstance(value, int | float | np.floating) and 0 <= float(value) <= NUMBERS[name]
 
 
 @dataclass(frozen=True)

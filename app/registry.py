@@ -64,7 +64,9 @@ class ModelRegistry:
             if choice not in self._methods:
                 method = self._methods[choice] = load_method(choice)
                 if self._on_device and choice.model == DEFAULT_MODEL:
-                    method.extractor.encode = self._on_device(method.extractor.encode)  # type: ignore[method-assign, assignment]
+                    extractor: Any
+                    for extractor in filter(None, (method.extractor, method.patch_extractor)):
+                        extractor.encode = self._on_device(extractor.encode)
             return self._methods[choice]
 
     def load(self, choice: ModelChoice) -> None:

@@ -17,6 +17,7 @@ from .recognition.answer import Answer
 
 COLUMNS = ("file", "label", "probability", "familiarity", "unknown", "start_seconds", "end_seconds", "answer")
 TABLE_NAME, TABLE_COLUMNS = "metadata.csv", ("file_name", "label", "labelled_by", "original")  # as `imagefolder` reads
+INSPECTION_COLUMNS = ("score", "limit")
 
 
 class Filed(NamedTuple):
@@ -32,10 +33,17 @@ def write_table(path: Path, answers: Sequence[Answer], verdicts: Iterable[str] =
 
     def row(answer: Answer, verdict: str) -> list[object]:
         stretch = [round(seconds, 3) for seconds in answer.stretch] if answer.stretch else ["", ""]
-        figures = round(answer.probability, 4), round(answer.familiarity, 4)
-        return [answer.source.name, answer.label, *figures, str(answer.unknown).lower(), *stretch, verdict]
+        found = answer.inspection  # its lone class's probability is always 1, which would say nothing
+        figures = round(answer.familiarity if found else answer.probability, 4), answer.familiarity
+        said = [answer.source.name, answer.label, *figures, str(answer.unknown).lower(), *stretch, verdict]
+        return [*said, round(found.score, 4), round(found.limit, 4)] if found else said
 
-    write_csv(path, COLUMNS, map(row, answers, verdicts or [answer.verdict for answer in answers]))
+    inspected = any(answer.inspection for answer in answers)
+    write_csv(
+        path,
+        COLUMNS + INSPECTION_COLUMNS * inspected,
+        map(row, answers, verdicts or [answer.verdict for answer in answers]),
+    )
 
 
 class SortedFolders:

@@ -14,11 +14,20 @@ from PIL import Image
 from assets.blades import TREES
 from assets.clips import FRAMES_PER_SECOND, ROUTINE, render_action, render_hard_action, render_recording
 from assets.leaves import render_hard_leaf, render_leaf
+from assets.parts import render_part
 from assets.poses import ACTIONS
 from assets.scenes import HEIGHT, WIDTH
 
 EXAMPLES_PER_CLASS = 3
 UNSORTED_COUNTS, UNSORTED_SIDE = (12, 10, 8, 6, 4), 224
+GOOD_PARTS = 5
+PART_QUERIES = {
+    "chip": ("A chipped edge", "chip"),
+    "scratch": ("A scratch", "scratch"),
+    "missing-hole": ("A missing hole", "missing hole"),
+    "good": ("A good part", None),
+    "good-too": ("Another good part", None),
+}
 
 
 def write_clip(path: Path, frames: Iterable[np.ndarray]) -> None:
@@ -85,11 +94,25 @@ def make_unsorted(root: Path) -> dict[str, str]:
     return truth
 
 
+def make_parts(root: Path) -> dict[str, object]:
+    folder, queries = "parts/examples", list[dict[str, object]]()
+    for seed in range(GOOD_PARTS):
+        write_image(root / folder / "good" / f"good-{seed + 1}.jpg", render_part(seed)[0])
+    for seed, (name, (title, defect)) in enumerate(PART_QUERIES.items(), 100):
+        label = "none of these" if defect else "good"
+        queries.append({"file": (file := f"parts/queries/{name}.jpg"), "title": title, "label": label})
+        picture, mask = render_part(seed, defect)
+        write_image(root / file, picture)
+        if defect:
+            queries[-1]["defect_at"] = (np.argwhere(mask).mean(0) / mask.shape)[::-1].round(3).tolist()  # x and y
+    return {"title": "Good parts, and defects (one class)", "folder": folder, "queries": queries}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Draw the worked examples.")
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parent, help="default: assets/")
     root = parser.parse_args().folder
-    listing = json.dumps([make_actions(root), make_leaves(root)], indent=2)
+    listing = json.dumps([make_actions(root), make_leaves(root), make_parts(root)], indent=2)
     (root / "examples.json").write_text(listing + "\n", encoding="utf-8")
 
 

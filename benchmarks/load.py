@@ -45,7 +45,7 @@ class Guest:
     def __init__(self, number: int, url: str, results: Results) -> None:
         self.name, self.results = f"visitor {number}", results
         self.client, self.random = PageClient(url), random.Random(number)
-        worked = worked_examples()[number % len(worked_examples())]
+        worked = worked_examples()[number % 2]  # the clips and the leaves, in turn
         self.kind = "clip" if worked.recording else "image"
         labels = self.random.sample(sorted({item.label for item in worked.items}), CLASSES)
         self.files = {f"{self.name}: {c}": [item.source for item in worked.items if item.label == c] for c in labels}

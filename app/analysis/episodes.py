@@ -104,7 +104,8 @@ def replay(
     recogniser.compare_ahead([([known[s] for s in support], [known[q] for q in queries]) for support, queries in files])
     for items, queries in tracked(episodes, len(episodes), "Episodes"):
         classifier = recogniser.fit([Example(item, known[item.source]) for item in items])
-        yield answerer.answer(classifier, [(query, known[query]) for query in queries])
+        answers = answerer.answer(classifier, [(query, known[query]) for query in queries])
+        yield list(map(inspector.answer, answers)) if (inspector := recogniser.inspector(classifier)) else answers
 
 
 def share_right(answers: Iterable[str], items: Iterable[Example]) -> float:

@@ -55,7 +55,7 @@ class Findings:
         return all(item.features in self.last_layout for item in self.study.items)
 
     def to_json(self) -> dict[str, Any]:
-        study, scores, name = self.study, self.scores, _path_of
+        study, scores, name = self.study, self.scores, path_of
         return {
             **scores.accuracy.to_json(),
             "prototypes": scores.prototypes.to_json(),
@@ -82,7 +82,7 @@ class Findings:
         write_csv(path, list(rows[0]), [list(row.values()) for row in rows])
 
 
-def _path_of(item: Example) -> str:
+def path_of(item: Example) -> str:
     """Starting as its collection's path does. A file from an archive is named within the archive."""
     source, scratch = item.item.source, item.item.source.owner
     if scratch and source.path.is_relative_to(scratch.folder):

@@ -36,6 +36,15 @@ class StretchJson(BaseModel):
     end_seconds: float
 
 
+class BoxJson(BaseModel):
+    """As fractions of the picture, from its top left."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
 class AnswerJson(BaseModel):
     file: str
     label: str = Field(description="The likeliest class, even where `unknown` is true")
@@ -43,6 +52,9 @@ class AnswerJson(BaseModel):
     familiarity: float = Field(description="From 0 to 1: how much it is like any class at all")
     unknown: bool = Field(description='"None of these": the familiarity is below the sensitivity')
     stretch: StretchJson | None = Field(None, description="Only for a long clip that was judged by its best part")
+    score: float | None = Field(None, description="Only for one class of images: how much it differs from them")
+    limit: float | None = Field(None, description="The score above which it is `unknown`; absent at a sensitivity of 0")
+    boxes: list[BoxJson] | None = Field(None, description="With a score: the places that differ, the largest first")
 
 
 class ProblemJson(BaseModel):
@@ -82,7 +94,7 @@ def build_api(service: Service) -> FastAPI:
         examples: Examples = None,
         sensitivity: Sensitivity = None,
     ) -> Response:
-        """The query under its attention map; for a clip, several frames side by side."""
+        """The query under its attention map; for a clip, several frames side by side; for one class, its heat map."""
         return Response(await answer(_map_of, file, examples, sensitivity), media_type="image/png")
 
     @api.get(HEALTH)

@@ -14,7 +14,7 @@ from ..loading import BUILT_IN, QUALITIES, ModelChoice
 from ..media.scratch import Scratch
 from .reading import given_collection
 
-SETTINGS = ("model", "quality", "backbone", "device", "sensitivity")
+SETTINGS = ("model", "quality", "backbone", "device", "sensitivity", "limit")
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:

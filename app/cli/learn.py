@@ -8,7 +8,7 @@ from pathlib import Path
 from ..collections.given import collection_of
 from ..media.outputs import SAVED_SET
 from .common import add_model_options, taught_lens, warn
-from .options import check_outputs
+from .options import add_limit_option, check_outputs
 from .reading import COLLECTION_HELP, add_reading_options, reading_options
 
 
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outcome = parser.add_mutually_exclusive_group(required=True)
     outcome.add_argument("-o", "--output", type=Path, metavar="NAME.lens")
     outcome.add_argument("--dry-run", action="store_true", help="only say how it is read, and count each class")
+    add_limit_option(parser)
     add_reading_options(parser)
     add_model_options(parser)
 

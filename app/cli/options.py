@@ -22,6 +22,15 @@ def add_answer_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_limit_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit",
+        type=float,
+        metavar="SCORE",
+        help="for one class of images, the score above which a picture differs (default, or 0: the examples set it)",
+    )
+
+
 def _share(text: str) -> float:
     try:
         if 0 <= (value := float(text)) <= 1:

@@ -17,7 +17,7 @@ from ..media.outputs import ANSWERS
 from ..progress import tracked
 from ..sorting import SortedFolders, copy_into, write_table, write_zip
 from .common import add_model_options, taught_lens
-from .options import add_answer_options, check_outputs
+from .options import add_answer_options, add_limit_option, check_outputs
 from .reading import add_reading_options, announce_frames, reading_options
 
 MAX_LABEL_COLUMN = 32
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "queries", nargs="+", type=Path, metavar="QUERY", help="a file, or a folder, zip or tar of files"
     )
     add_answer_options(parser)
+    add_limit_option(parser)
     parser.add_argument(
         "--sort-into",
         type=Path,
@@ -56,6 +57,8 @@ def run(args: argparse.Namespace) -> None:
         )
         if args.json:
             _print_json(answers)
+        elif lens.inspects:
+            _print_inspections(answers)
         else:
             _print_table(answers, lens.classes)
     if problems:
@@ -99,6 +102,15 @@ def _print_json(answers: Iterable[Answer]) -> None:
         opened = True
     if opened:
         print("]")
+
+
+def _print_inspections(answers: Iterable[Answer]) -> None:
+    for number, answer in enumerate(answers):
+        if number == 0:
+            tqdm.write(f"{'answer':23}  score  limit  file")
+        found = answer.inspection
+        assert found
+        tqdm.write(f"{found.words:23}  {found.score:5.3f}  {found.limit:5.3f}  {one_line(answer.file)}")
 
 
 def _print_table(answers: Iterable[Answer], classes: Sequence[str]) -> None:

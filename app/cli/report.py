@@ -11,7 +11,7 @@ from ..collections.given import collection_of
 from ..errors import InputError
 from ..media.outputs import PREDICTIONS, REPORT
 from .common import add_model_options, taught_lens, warn
-from .options import check_outputs
+from .options import add_limit_option, check_outputs
 from .reading import COLLECTION_HELP, add_reading_options, announced, reading_options
 
 USUAL_OUTPUT = Path("report.html")
@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"add accuracy against the strength of {', '.join(SWEEPS)} (with no name: all that apply)",
     )
     parser.add_argument("--sweep-items", type=int, metavar="N", help="disturb only N items, chosen at random")
+    add_limit_option(parser)
     add_reading_options(parser)
     add_model_options(parser)
 

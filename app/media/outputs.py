@@ -20,7 +20,7 @@ class OutputKind(NamedTuple):
 SAVED_SET = OutputKind("a saved set", rb"PK\x03\x04.{26}fewshot-lens\.json")
 REPORT = OutputKind("a report", rb"<!doctype html>.*<title>Failure report \xc2\xb7 Few-Shot Lens")
 ANSWERS = OutputKind("a table of answers", rb"(\xef\xbb\xbf)?file,label,probability,familiarity,unknown,")
-PREDICTIONS = OutputKind("a report's table", rb"(\xef\xbb\xbf)?file,label,predicted,probability,label_probability,")
+PREDICTIONS = OutputKind("a report's table", rb"(\xef\xbb\xbf)?file,label,(predicted,probability|defective,unknown),")
 SEGMENTS = OutputKind("a table of segments", rb"(\xef\xbb\xbf)?start_seconds,end_seconds,label,probability")
 
 

@@ -1,18 +1,26 @@
 """The failure explorer's line plots."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
 from ..analysis.growth import Point
+from ..analysis.inspections import Inspected, OperatingPoint
 from ..analysis.scores import Bin
 from ..analysis.sweeps import WRONG_LABELS, Sweep
-from .style import QUERY_COLOUR, TEXT_COLOUR, plain, styled
+from .style import CLEAR, EXAMPLE_COLOUR, MATCH_COLOUR, QUERY_COLOUR, TEXT_COLOUR, plain, styled
 
 HEIGHT = 270
 SHARE_AXIS = {"range": [-0.03, 1.04], "tickformat": ".0%"}
 LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 LABEL_CHARACTERS = 24
+DOTTED = {"color": TEXT_COLOUR, "dash": "dot"}
+DOTS_ALONE = {"orientation": "h", "boxpoints": "all", "pointpos": 0, "jitter": 0.7, "fillcolor": CLEAR} | {
+    "line": {"width": 0},
+    "hoveron": "points",
+    "hovertemplate": "%{text}: %{x:.3f}<extra></extra>",
+}
 
 
 def growth_figure(points: Sequence[Point]) -> go.Figure:
@@ -36,7 +44,7 @@ def _accuracy_figure(points: Sequence[Point], axis: dict[str, object]) -> go.Fig
 
 
 def reliability_figure(bins: Sequence[Bin]) -> go.Figure:
-    ideal = go.Scatter(x=[0, 1], y=[0, 1], mode="lines", name="Ideal", line={"color": TEXT_COLOUR, "dash": "dot"})
+    ideal = go.Scatter(x=[0, 1], y=[0, 1], mode="lines", name="Ideal", line=DOTTED)
     shares = [held.accuracy for held in bins]
     seen = _line("This model", [held.probability for held in bins], [s.value for s in shares], color=QUERY_COLOUR)
     seen.update(
@@ -61,10 +69,38 @@ def stress_figure(
         for label, colour in colours.items()
     ]
     figure = _figure(lines, {"title": "strength", **SHARE_AXIS}, "probability")
-    figure.layout.shapes = [
-        {"type": "line", "x0": chosen, "x1": chosen, "y0": 0, "y1": 1, "line": {"color": TEXT_COLOUR, "dash": "dot"}}
+    return figure.add_vline(chosen, line=DOTTED)
+
+
+def roc_figure(points: Sequence[OperatingPoint], present: OperatingPoint) -> go.Figure:
+    def trace(name: str, shown: Sequence[OperatingPoint], **look: object) -> go.Scatter:
+        x, y, limits = zip(*((point.false_alarms, point.caught, point.limit) for point in shown), strict=True)
+        hover = "limit %{customdata:.3f}: %{y:.0%} caught, %{x:.0%} false alarms<extra></extra>"
+        return go.Scatter(x=x, y=y, name=name, customdata=limits, hovertemplate=hover, **look)
+
+    lines = [
+        trace("Any limit", points, mode="lines", line={"color": QUERY_COLOUR, "width": 3}),
+        trace("The present limit", [present], mode="markers", marker={"color": MATCH_COLOUR, "size": 11}),
     ]
-    return figure
+    return _figure(lines, {"title": "false alarms", **SHARE_AXIS}, "defects caught")
+
+
+def scores_figure(outcomes: Sequence[Inspected], limit: float) -> go.Figure:
+    """A row of dots for each label."""
+    rows = [
+        go.Box(
+            x=[outcome.found.score for outcome in own],
+            y=[plain(outcome.item.label[:LABEL_CHARACTERS]) for outcome in own],
+            text=[plain(outcome.item.name) for outcome in own],
+            marker={"color": colour, "opacity": 0.8},
+            **DOTS_ALONE,
+        )
+        for is_good, colour in ((True, EXAMPLE_COLOUR), (False, MATCH_COLOUR))
+        if (own := [outcome for outcome in outcomes if outcome.is_good == is_good])
+    ]
+    axes = {"xaxis": {"title": "score", "rangemode": "tozero"}, "yaxis": {"type": "category", "autorange": "reversed"}}
+    figure = styled(go.Figure(rows, axes | {"showlegend": False}), height=HEIGHT)
+    return figure.add_vline(limit, line=DOTTED) if math.isfinite(limit) else figure
 
 
 def _line(name: str, x: Sequence[float], y: Sequence[float], **line: object) -> go.Scatter:

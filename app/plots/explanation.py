@@ -71,7 +71,7 @@ class Explanation:
 
     def about(self, label: str, rival: str | None = None, example: Example | None = None) -> "Explanation":
         """The same answer, seen from other classes or beside another example."""
-        return Explanation(
+        return type(self)(
             self.classifier, self.answer, label=label, rival=rival, example=example, footage=self._footage
         )
 
@@ -113,13 +113,8 @@ class Explanation:
         return png_of(self.picture())
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the attention maps as PNG files, and all the evidence as one offline page, whose path is returned."""
-        files = {
-            f"{whose}-attention-{number}.png": png_of(picture)
-            for whose, pictures in self._overlays().items()
-            for number, picture in enumerate(pictures, 1)
-        }
-        for name, content in (files | {PAGE: self._page().encode(errors="replace")}).items():
+        """Write the maps as PNG files, and all the evidence as one offline page, whose path is returned."""
+        for name, content in (self._files() | {PAGE: self._page().encode(errors="replace")}).items():
             with atomic_write(Path(folder, name)) as file:
                 file.write(content)
         return Path(folder, PAGE)
@@ -129,6 +124,13 @@ class Explanation:
 
     def __repr__(self) -> str:
         return f"Explanation({self.answer.file!r}: {self.sentence})"
+
+    def _files(self) -> dict[str, bytes]:
+        return {
+            f"{whose}-attention-{number}.png": png_of(picture)
+            for whose, pictures in self._overlays().items()
+            for number, picture in enumerate(pictures, 1)
+        }
 
     def _page(self) -> str:
         return offline_page(self.answer.file, render("answer_and_why.html", why=self))

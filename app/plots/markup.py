@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 HERE = Path(__file__).parent
-STYLES = [HERE / "static" / f"{name}.css" for name in ("base", "evidence", "findings")]
+STYLES = [HERE / "static" / f"{name}.css" for name in ("base", "evidence", "findings", "inspection")]
 FIGURES_SCRIPT = HERE / "static" / "figures.js"
 PLOTLY_SCRIPT = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 

@@ -28,9 +28,13 @@ def heat_layers(values: np.ndarray, *, peak: float | None = None) -> list[np.nda
     size, blur = (LAYER_SIDE, LAYER_SIDE), 0.45 * LAYER_SIDE / values.shape[-1]
     smooth = np.stack([cv2.GaussianBlur(cv2.resize(grid, size), (0, 0), blur) for grid in values.astype(np.float32)])
     low, high = (0, peak) if peak else np.percentile(smooth, [0, 99.5]).clip(0)
-    heat = (smooth - low) / max(high - low, 1e-3 * high, 1e-12)
+    return list(heat_colours((smooth - low) / max(high - low, 1e-3 * high, 1e-12)))
+
+
+def heat_colours(heat: np.ndarray) -> np.ndarray:
+    """Values from 0 to 1 as see-through RGBA."""
     channels = [np.interp(heat, HEAT_STOPS, channel) for channel in zip(*HEAT_RGBA, strict=True)]
-    return list(np.stack(channels, -1).astype(np.uint8))
+    return np.stack(channels, -1).astype(np.uint8)
 
 
 def overlay(frame: np.ndarray, layer: np.ndarray, window: Sequence[float]) -> np.ndarray:

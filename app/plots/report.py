@@ -2,12 +2,14 @@
 
 import functools
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ..analysis.findings import Findings
 from ..analysis.fingerprints import Fingerprints
+from ..analysis.inspections import InspectionFindings
 from ..analysis.scores import Estimate
 from ..analysis.study import Outcome, Study
 from ..analysis.sweeps import SWEEPS, sweep, sweeps_for
@@ -21,28 +23,15 @@ from .pictures import data_url
 PICTURE_SIDE = 96
 GALLERY_ITEMS = 60
 EXPLAINED_MISTAKES = 3
+TITLE = "Failure report"
+
+Found = TypeVar("Found", Findings, InspectionFindings)
 
 
-class Report:
-    def __init__(self, findings: Findings, model: str) -> None:
-        self.findings, self.model = findings, model
-
-    @classmethod
-    def of(cls, study: Study, model: str, sweeps: Iterable[str] | None, sweep_items: int | None) -> "Report":
-        """With None for `sweeps`, all that apply."""
-        findings = Findings(study, Fingerprints())
-        for name in sweeps_for(study) if sweeps is None else sweeps:
-            findings.sweeps[name] = sweep(study, name, limit=sweep_items)
-        return cls(findings, model)
-
-    @property
-    def accuracy(self) -> Estimate:
-        return self.findings.scores.accuracy
-
-    @property
-    def mistakes(self) -> list[Outcome]:
-        """The most confident first. Each has its `.item`, with the `.label` that it was given, and its `.answer`."""
-        return self.findings.study.mistakes
+class BaseReport(ABC, Generic[Found]):
+    def __init__(self, findings: Found, model: str) -> None:
+        self.findings: Found = findings
+        self.model = model
 
     def to_json(self) -> dict[str, Any]:
         return self.findings.to_json()
@@ -65,6 +54,31 @@ class Report:
     def _repr_html_(self) -> str:
         return notebook_frame(self._page())
 
+    @abstractmethod
+    def _page(self) -> str: ...
+
+    @abstractmethod
+    def _lines(self) -> Iterator[str]: ...
+
+
+class Report(BaseReport[Findings]):
+    @classmethod
+    def of(cls, study: Study, model: str, sweeps: Iterable[str] | None, sweep_items: int | None) -> "Report":
+        """With None for `sweeps`, all that apply."""
+        findings = Findings(study, Fingerprints())
+        for name in sweeps_for(study) if sweeps is None else sweeps:
+            findings.sweeps[name] = sweep(study, name, limit=sweep_items)
+        return cls(findings, model)
+
+    @property
+    def accuracy(self) -> Estimate:
+        return self.findings.scores.accuracy
+
+    @property
+    def mistakes(self) -> list[Outcome]:
+        """The most confident first. Each has its `.item`, with the `.label` that it was given, and its `.answer`."""
+        return self.findings.study.mistakes
+
     def _page(self) -> str:
         study, picture = self.findings.study, self.findings.fingerprints.picture
         address = functools.cache(lambda source: data_url(ArrayFrame(picture(source)).rgb(PICTURE_SIDE)))
@@ -77,7 +91,7 @@ class Report:
             doubtful=len(doubtful),
             explained=study.mistakes[:EXPLAINED_MISTAKES],
         )
-        return offline_page("Failure report", body)
+        return offline_page(TITLE, body)
 
     def _lines(self) -> Iterator[str]:
         study, audits = self.findings.study, self.findings.audits

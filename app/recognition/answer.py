@@ -6,6 +6,7 @@ from typing import Any, Self
 from ..features.features import Features
 from ..media.names import NONE_OF_THESE
 from ..media.source import Source, Trim
+from .inspection import Inspection
 from .method import Classifier, Prediction
 
 
@@ -17,6 +18,7 @@ class Answer(Prediction):
     stretch: Trim | None = None  # of a long clip, in the file's own seconds; None where it was judged whole
     given_by: str = field(default="", compare=False)  # a Classifier's identity
     features: Features | None = field(default=None, compare=False)  # of `source`; None where only the result is kept
+    inspection: Inspection | None = None  # where the examples are one class of images
 
     @classmethod
     def of(
@@ -33,12 +35,20 @@ class Answer(Prediction):
         return NONE_OF_THESE if self.unknown else self.label
 
     @property
+    def headline(self) -> str:
+        """The verdict, in the words of the job."""
+        if self.inspection:
+            return self.inspection.words.capitalize()
+        return NONE_OF_THESE.capitalize() if self.unknown else self.label
+
+    @property
     def certainty(self) -> float:
         """Of the verdict, from 0 to 1."""
         return 1 - self.familiarity if self.unknown else self.strength
 
     def at_sensitivity(self, sensitivity: float) -> Self:
-        return replace(self, unknown=self.familiarity < sensitivity)
+        inspection = self.inspection and replace(self.inspection, sensitivity=sensitivity)
+        return replace(self, unknown=self.familiarity < sensitivity, inspection=inspection)
 
     def named(self, file: str) -> Self:
         """For a copy of the query."""
@@ -51,7 +61,8 @@ class Answer(Prediction):
     def to_json(self) -> dict[str, Any]:
         said = {"label": self.label, "probabilities": self.probabilities, "familiarity": self.familiarity}
         where = {"stretch": trim_to_json(self.stretch)} if self.stretch else {}
-        return {"file": self.file, **said, "unknown": self.unknown, **where}
+        found = self.inspection.to_json() if self.inspection else {}
+        return {"file": self.file, **said, "unknown": self.unknown, **where, **found}
 
     def __repr__(self) -> str:
         figures = f"probability={self.probability:.2f}, familiarity={self.familiarity:.2f}, unknown={self.unknown}"

@@ -10,6 +10,7 @@ from ..features.cache import Cache
 from ..features.describer import batched
 from ..features.extractor import DefaultExtractor
 from ..features.features import Features
+from ..features.patches import PatchExtractor
 from ..media.names import listed
 from ..progress import tracked
 from .alignment import motion_evidence
@@ -33,6 +34,7 @@ class DefaultMethod(Method):
 
     def __init__(self, extractor: DefaultExtractor) -> None:
         self.extractor = extractor
+        self.patch_extractor = PatchExtractor(extractor)
 
     def reader(self, cache: Cache[Features]) -> NameReader | None:
         return NameReader(self.extractor.siglip_text, cache) if self.extractor.uses_siglip else None

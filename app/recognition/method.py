@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..features.cache import Cache
 from ..features.describer import Extractor
 from ..features.features import Features
+from ..features.patches import PatchExtractor
 from ..media.names import is_none_of_these
 from ..media.source import Item
 from .evidence import Evidence
@@ -133,6 +134,7 @@ class Method(ABC):
 
     title: str
     extractor: Extractor[Any, Features]
+    patch_extractor: PatchExtractor | None = None  # of a model that can inspect
 
     def likeness(self, files: Sequence[Features], similarities: Similarities) -> Tensor:
         """(files, files) how alike they are, where none has a label."""

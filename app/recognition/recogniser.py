@@ -6,8 +6,10 @@ from ..errors import InputError
 from ..features.cache import Cache
 from ..features.describer import Describer
 from ..features.features import Features
+from ..features.patches import Patches
 from ..media.source import Item, Source
 from ..progress import tracked
+from .inspector import KEPT_EXAMPLES, Inspector, can_inspect
 from .method import Classifier, Example, Method, Task
 from .similarities import Similarities
 
@@ -17,6 +19,8 @@ class Recogniser:
         self.method = method
         self.describer = Describer(method.extractor, cache)
         self.similarities = Similarities()
+        patches = Cache(Patches, cache.folder, memory_entries=KEPT_EXAMPLES)
+        self.patch_describer = method.patch_extractor and Describer(method.patch_extractor, patches)
 
     def examples(
         self, items: Sequence[Item], on_problem: Callable[[str], object], known: Mapping[Source, Features] | None = None
@@ -42,3 +46,12 @@ class Recogniser:
 
     def compare_ahead(self, tasks: Sequence[Task]) -> None:
         self.method.compare_ahead(tasks, self.similarities)
+
+    def inspects(self, classifier: Classifier) -> bool:
+        return self.patch_describer is not None and can_inspect(classifier)
+
+    def inspector(self, classifier: Classifier) -> Inspector | None:
+        """For one class of images. It looks at the examples again, more closely."""
+        if not (self.patch_describer and can_inspect(classifier)):
+            return None
+        return Inspector(classifier, self.patch_describer, self.fit)

@@ -14,9 +14,11 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from ..lens import Answer
 from ..media.failures import reading
+from ..media.preview import thumbnail
 from ..plots.explanation import Explanation
+from ..plots.inspection import outlined
+from ..plots.pictures import data_url
 from ..temporal.live import MAX_FRAMES, RecentFrames
 from .evidence import EvidencePanel
 from .page import Page, Updates
@@ -28,6 +30,7 @@ TITLE = "Live"
 CAMERA = "The camera"
 MAX_FRAME_SIDE = 640  # live.js keeps to it
 CLASSES_SHOWN = 8
+OUTLINE_SIDE = 320
 
 
 @dataclass
@@ -78,7 +81,7 @@ def answer(visitor: Visitor, action: Action) -> str:
         return _card(visitor, problem=str(error))
 
 
-def _predict(visitor: Visitor, frames: object) -> Answer | None:
+def _predict(visitor: Visitor, frames: object) -> Explanation | None:
     feed, lens = visitor.state(Feed), visitor.lens()
     if not (isinstance(frames, list) and all(isinstance(frame, dict) for frame in frames)):
         raise InputError("The page sent no frames. Please reload it.")
@@ -89,7 +92,7 @@ def _predict(visitor: Visitor, frames: object) -> Answer | None:
         if footage is None:
             return None
         feed.last = why = lens.explain_footage(footage, CAMERA, is_window=True)
-    return why.answer
+    return why
 
 
 def _decoded(jpeg: str) -> np.ndarray:
@@ -100,15 +103,18 @@ def _decoded(jpeg: str) -> np.ndarray:
         return np.array(image.convert("RGB"))
 
 
-def _card(visitor: Visitor, prediction: Answer | None = None, *, watching: bool = False, problem: str = "") -> str:
+def _card(visitor: Visitor, why: Explanation | None = None, *, watching: bool = False, problem: str = "") -> str:
     lens = visitor.lens() if visitor.examples.can_answer else None
     classes = lens.classes if lens else []
+    prediction = why.answer if why else None
+    found = prediction.inspection if prediction else None
     likeliest = list(prediction.probabilities if prediction else classes)[:CLASSES_SHOWN]
     return render(
         "live_answer.html",
         classes=[label for label in classes if label in likeliest],  # in a fixed order, so that rows do not jump
         window_seconds=lens.window_seconds if lens else 0,
         prediction=prediction,
+        outline=why and found and data_url(outlined(thumbnail(why.footage, OUTLINE_SIDE), found)),
         watching=watching,
         problem=problem,
         colours=colours(visitor),

@@ -12,7 +12,8 @@ from .visitor import Visitor
 def build(page: Page) -> None:
     view = html_panel("settings")
     page.on_refresh(draw, [view])
-    page.on_action(view, {"model": pick_model, "quality": pick_quality, "sensitivity": set_sensitivity})
+    actions = {"model": pick_model, "quality": pick_quality, "sensitivity": set_sensitivity, "own-limit": drop_limit}
+    page.on_action(view, actions)
 
 
 def draw(visitor: Visitor) -> str:
@@ -52,3 +53,7 @@ def pick_quality(visitor: Visitor, action: Action) -> None:
 def set_sensitivity(visitor: Visitor, action: Action) -> None:
     sensitivity = action.number("value", 0, 1)
     choose(visitor, f"setting the sensitivity to {sensitivity:.2f}", sensitivity=sensitivity)
+
+
+def drop_limit(visitor: Visitor, action: Action) -> None:
+    choose(visitor, "letting the examples set the limit", limit=0)

@@ -23,9 +23,12 @@ class WorkedExample:
 
     @functools.cached_property
     def covers(self) -> dict[str, str]:
-        """A picture of each class, as a data URL."""
+        """A picture of each class, or of a lone class's queries, as a data URL."""
         first = {item.label: item.source for item in reversed(self.items)}
-        return {label: data_url(thumbnail(open_footage(first[label]), COVER_SIDE)) for label in sorted(first)}
+        shown = (
+            dict(sorted(first.items())) if len(first) > 1 else {title: q.source for title, q in self.queries.items()}
+        )
+        return {title: data_url(thumbnail(open_footage(source), COVER_SIDE)) for title, source in shown.items()}
 
 
 @functools.cache

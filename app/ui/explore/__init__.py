@@ -7,6 +7,7 @@ import gradio as gr
 
 from ...analysis.findings import Findings
 from ...plots.findings import FindingsView
+from ...plots.inspection_report import InspectionReport
 from ...plots.report import Report
 from ...progress import report
 from ..evidence import EvidencePanel
@@ -14,7 +15,7 @@ from ..jobs import Job
 from ..page import ActionHandler, Download, Page, Updates
 from ..panels import Action, html_panel, render
 from ..visitor import Visitor
-from . import collection, fixes, gallery, stress, sweeps
+from . import collection, fixes, gallery, inspection, stress, sweeps
 from .state import SWEEPING, ExploreState, findings_of, studying, view_of
 
 TITLE = "Explore failures"
@@ -44,6 +45,10 @@ class Panels:
 
     def _stages(self, visitor: Visitor) -> Iterator[Updates]:
         """The accuracy comes first, and the audits, which fit the examples again, once the view is there."""
+        if inspection.applies(visitor):
+            for summary, view in inspection.draw(visitor):
+                yield {self.summary: summary, self.view: view, self.evidence.view: self.evidence.clear(visitor)}
+            return
         job = studying(visitor) if visitor.examples.can_answer else None
         for _ in visitor.follow(job) if job else ():
             yield {self.summary: draw_summary(visitor, None, job), self.view: ""}
@@ -102,16 +107,22 @@ def _switch(visitor: Visitor, action: Action) -> None:
     visitor.touch()
 
 
+def _report_of(visitor: Visitor) -> Report | InspectionReport:
+    if inspection.applies(visitor):
+        return visitor.result_of(inspection.inspecting(visitor))
+    return Report(findings_of(visitor), visitor.untaught_lens().title)
+
+
 def _report(visitor: Visitor, action: Action) -> Download:
     report("Writing the report")
     path = visitor.files.download("report.html")
-    Report(findings_of(visitor), visitor.untaught_lens().title).save(path)
+    _report_of(visitor).save(path)
     return Download(path)
 
 
 def _predictions(visitor: Visitor, action: Action) -> Download:
     path = visitor.files.download("predictions.csv")
-    findings_of(visitor).write_csv(path)
+    _report_of(visitor).findings.write_csv(path)
     return Download(path)
 
 
@@ -121,6 +132,7 @@ ACTIONS: dict[str, ActionHandler] = {
     **gallery.ACTIONS,
     **stress.ACTIONS,
     "sweep": sweeps.run,
+    "limit": inspection.take_limit,
     "view": _switch,
     "report": _report,
     "predictions": _predictions,

@@ -40,11 +40,17 @@ def studying(visitor: Visitor) -> Job[Findings]:
     return visitor.job(STUDYING, (tests, visitor.settings.sensitivity), functools.partial(_study, visitor, tests))
 
 
-def _study(visitor: Visitor, tests: tuple[Item, ...], lens: Lens) -> Findings:
+def described_tests(visitor: Visitor, tests: tuple[Item, ...], lens: Lens) -> list[Example]:
     state, choice = visitor.state(ExploreState), lens.settings.choice
     held_out = lens.read_items(tests, state.described.get(choice, {}))
-    state.described, old = {choice: {test.item.source: test.features for test in held_out}}, state.latest
-    study = lens.study(held_out or None, old.study if old else None)
+    state.described = {choice: {test.item.source: test.features for test in held_out}}
+    return held_out
+
+
+def _study(visitor: Visitor, tests: tuple[Item, ...], lens: Lens) -> Findings:
+    state = visitor.state(ExploreState)
+    old = state.latest
+    study = lens.study(described_tests(visitor, tests, lens) or None, old.study if old else None)
     fingerprints = old.fingerprints if old else Fingerprints(functools.partial(_picture_of, visitor))
     state.latest = Findings(study, fingerprints, old.last_layout if old else None)
     return state.latest

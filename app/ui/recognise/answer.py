@@ -14,6 +14,7 @@ from ...media.preview import thumbnail
 from ...media.reader import open_footage
 from ...media.source import Item, Source
 from ...plots.explanation import Explanation
+from ...plots.inspection import outlined
 from ...plots.pictures import data_url
 from ...progress import report
 from ...project.example_set import key_of
@@ -75,7 +76,7 @@ class AnswerPanel:
                     yield {self.view: _card(visitor, waiting), self.evidence.view: self.evidence.clear(visitor)}
         why = job.result if job else None
         footage = why.footage if why else open_footage(source)
-        card = AnswerCard(source, _poster(footage), why=why, job=job)
+        card = AnswerCard(source, _poster(footage, why.answer if why else None), why=why, job=job)
         yield {self.view: _card(visitor, replace(card, evidence_due=True))}
 
         evidence = self.evidence.show(visitor, why) if why else self.evidence.clear(visitor)
@@ -126,8 +127,8 @@ def _answering(visitor: Visitor, query: Source) -> Job[Explanation] | None:
     return visitor.job(ANSWERING, (query, visitor.settings.sensitivity), lambda lens: lens.explain(query))
 
 
-def _poster(footage: Footage) -> str:
-    return data_url(thumbnail(footage, POSTER_SIDE))
+def _poster(footage: Footage, answer: Answer | None = None) -> str:
+    return data_url(outlined(thumbnail(footage, POSTER_SIDE), answer.inspection if answer else None))
 
 
 def _card(visitor: Visitor, card: AnswerCard) -> str:

@@ -6,6 +6,7 @@ import gradio as gr
 
 from ...errors import InputError
 from ...media.preview import thumbnail
+from ...plots.inspection import outlined
 from ...plots.pictures import data_url
 from ...progress import report
 from .. import editor
@@ -86,10 +87,11 @@ class SortTab:
         card = render(
             "chosen.html",
             name=answer.file + (", best at {:.1f}–{:.1f} s".format(*answer.stretch) if answer.stretch else ""),
-            label=answer.verdict,
+            label=answer.headline if answer.inspection else answer.verdict,
+            found=answer.inspection,
             probability=None if answer.unknown else answer.probability,
             clip=url_of(visitor.files.preview(answer.source)) if why.features.is_clip else "",
-            picture=data_url(thumbnail(why.footage, PICTURE_SIDE)),
+            picture=data_url(outlined(thumbnail(why.footage, PICTURE_SIDE), answer.inspection)),
             teachable=teachable(visitor),
             closes=True,
         )

@@ -38,6 +38,7 @@ def draw(visitor: Visitor) -> str:
         ids=visitor.examples.ids,
         by_person=sum(bool(tile.label) for tile in tiles),
         by_model=sum(bool(tile.answer and not tile.label) for tile in tiles),
+        is_inspected=any(tile.answer and tile.answer.inspection for tile in tiles),
         is_sorted=is_read and bool(tiles) and all(tile.verdict for tile in tiles),
         awaits_second_class=awaits_second_class(state, visitor.work),
         estimate=estimate_of(checks),

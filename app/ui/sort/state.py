@@ -97,6 +97,7 @@ def _arrange(visitor: Visitor, state: SortState, work: Work, entries: tuple[Entr
     rest = [entry for digest, entry in files.items() if digest not in labels and digest not in state.skipped]
     choice = lens.choose([e.features for e in rest], [answers[e.digest] for e in rest if answers], SUGGESTIONS)
     groups = [[rest[place] for place in group] for group in choice.groups]
+    groups = [] if any(answer.inspection for answer in answers.values()) else groups  # defects are no new class
     state.arrangement = Arrangement(len(entries), answers, [rest[place] for place in choice.order], groups)
 
 
