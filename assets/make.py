@@ -105,7 +105,7 @@ def make_parts(root: Path) -> dict[str, object]:
         write_image(root / file, picture)
         if defect:
             queries[-1]["defect_at"] = (np.argwhere(mask).mean(0) / mask.shape)[::-1].round(3).tolist()  # x and y
-    return {"title": "Good parts, and defects (one class)", "folder": folder, "queries": queries}
+    return {"title": "Parts (one class)", "folder": folder, "queries": queries}
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ NUDGE_DEGREES, NUDGE_SHARE, NUDGE_LIGHT = 5, 1 / 64, 0.85
 ANOTHER_PART = 2.5  # times a nudge's score: the limit for a lone example
 USUAL_SPREAD, USUAL_WEIGHT = 0.15, 4  # of the logarithms of good pictures' scores; it counts as so many examples
 STANDS_OUT = 3.5  # times the mean heat. No place of another cat does: it differs a little everywhere
+NEAR = 1.1
 LEAST_SCORE = 0.01  # a nudge leaves a black picture as it was
 LEAST_FAMILIARITY = 0.1  # as a whole: less than this adds no more to the score
 
@@ -65,6 +66,6 @@ def lowered(limit: float, good: Sequence[float], defective: Sequence[float]) -> 
 
 
 def limit_for(false_alarms: float, good: Sequence[float], defective: Sequence[float]) -> float:
-    """A limit that at most this share of the good scores is over, and as many of the others as can be."""
+    """A limit that at most this share of the good scores is over. It stays near them, to find slighter defects too."""
     passing = sorted(good, reverse=True)[int(false_alarms * len(good))]
-    return (passing + min((score for score in (*good, *defective) if score > passing), default=passing)) / 2
+    return (passing + min([NEAR * passing, *(score for score in (*good, *defective) if score > passing)])) / 2

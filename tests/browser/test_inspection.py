@@ -16,7 +16,6 @@ DIFFERS, PASSES = "Differs here", "Looks like the examples"
 
 
 def load_parts(page):
-    page.locator("#welcome .worked").nth(2).wait_for(); page.screenshot(path="/tmp/w16/welcome.png")  # SHOT
     page.locator("#welcome .worked").nth(2).click()
     expect(page.locator("#evidence .inspection")).to_be_visible()
 
@@ -51,7 +50,6 @@ def test_a_limit_is_taken_from_a_test_collection_and_kept(page, tmp_path):
     choose(page.get_by_role("button", name="Test folder"), write_test_parts(tmp_path / "test"))
     expect(page.locator(".stats .caught")).to_have_text("2")
     expect(page.locator("#explore-view .js-plotly-plot")).to_have_count(2)
-    page.screenshot(path="/tmp/w16/explore.png", full_page=True)  # SHOT
     page.get_by_role("button", name="Use it").first.click()
     expect(page.locator(".limits")).to_contain_text("In use")
     chosen = page.locator(".stats .limit").inner_text()
@@ -76,9 +74,8 @@ def test_sorting_and_the_camera_inspect_too(page, camera):
     expect(page.locator("#sort-chosen .verdict")).to_have_text(DIFFERS)
     assert len(outline_in(page.locator("#sort-evidence .outlined")))
 
-    page.screenshot(path="/tmp/w16/sort.png", full_page=True)  # SHOT
-    camera.show(read_all(part("chip")) * 5)
+    camera.show(read_all(part("good")) * 5)
     open_tab(page, "Live")
     page.get_by_role("button", name="Start the camera").click()
-    expect(page.locator("#live-answer .verdict")).to_have_text(DIFFERS)
-    assert len(outline_in(page.locator("#live-answer .newest")))
+    expect(page.locator("#live-answer .verdict")).to_have_text(PASSES)  # a camera's first, black frame differs
+    assert not len(outline_in(page.locator("#live-answer .newest")))
