@@ -18,7 +18,7 @@ from app.plots.markup import figure_html, percent
 from app.plots.pictures import frames_at, heat_layers, overlay
 from app.plots.style import plain
 from tests.support.media import write_clip
-from tests.support.worked import action, items, leaf, source
+from tests.support.worked import action, items, source
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
@@ -93,9 +93,9 @@ def test_a_clip_of_three_frames_still_has_rising_axes(visitor, tmp_path):
     assert all((np.diff(plot.figure.data[0].x) > 0).all() for plot in scale_plots(comparison.evidence.motion))
 
 
-def test_one_class_gets_a_map_of_what_matches_no_example(visitor):
-    visitor.add(items(leaf("oak"), leaf("oak", 2)))
-    familiar, strange = (compare(visitor, query)[0] for query in (leaf("oak"), leaf("ginkgo")))
+def test_one_class_of_clips_gets_a_map_of_what_matches_no_example(visitor):
+    visitor.add(items(action("wave"), action("wave", 2)))
+    familiar, strange = (compare(visitor, query)[0] for query in (action("wave"), action("squat")))
     assert "What matches no example" in strange.html
     assert familiar.unmatched().max() == 0 < strange.unmatched().max()
 
