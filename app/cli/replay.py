@@ -2,8 +2,12 @@
 
 import argparse
 import json
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from ..collections.given import source_of
 from ..errors import InputError
 from ..lens import Lens
 from ..media.source import Item, Source
@@ -26,17 +30,21 @@ def run(args: argparse.Namespace) -> None:
 
 
 def read_episodes(path: Path) -> list[Task]:
+    @cache  # so that a folder of frames is packed once
+    def source(file: str) -> Source:
+        return replace(source_of(path.parent / file, "clip"), name=file)
+
     episodes = []
     for number, line in enumerate(path.read_bytes().splitlines(), 1):
         if line.strip():
             try:
-                episodes.append(_task(json.loads(line), path.parent))
+                episodes.append(_task(json.loads(line), source))
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from error
     return episodes
 
 
-def _task(data: object, folder: Path) -> Task:
+def _task(data: object, source: Callable[[str], Source]) -> Task:
     match data:
         case {"support": dict(support), "queries": queries} if support and all(
             isinstance(files, list) and all(isinstance(file, str) for file in files)
@@ -44,6 +52,6 @@ def _task(data: object, folder: Path) -> Task:
         ):
             if empty := [label for label, files in support.items() if not files]:
                 raise ValueError(f"the class “{empty[0]}” has no files")
-            items = [Item(Source(folder / file, file), label) for label, files in support.items() for file in files]
-            return items, [Source(folder / file, file) for file in queries]
+            items = [Item(source(file), label) for label, files in support.items() for file in files]
+            return items, list(map(source, queries))
     raise ValueError(f"an episode has the form {FORM}")

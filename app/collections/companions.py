@@ -6,15 +6,15 @@ from collections import Counter
 from ..media.names import counted
 from ..media.source import Source
 from .entries import ancestors, base_of, subfolders, without_suffix
-from .words import is_container, words_of
+from .words import is_container, without_split
 
 SIDE_FILE = re.compile(
-    r"\.(lrv|lrf|thm|glv|scr|sec|cpi|bdm|mpl|moi|modd|moff|ppn|smi|bim|bnp|ctg|gis|pp3|dop)$|(^|/)thmbnl/", re.I
+    r"\.(lrv|lrf|thm|glv|scr|sec|cpi|bdm|mpl|moi|modd|moff|ppn|smi|bim|bnp|ctg|gis|pp3|dop|xmp|aae)$|(^|/)thmbnl/", re.I
 )
 RAW_SUFFIXES = (".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2", ".pef", ".gpr")
-MASK_FILE = re.compile(r"(.+)[_-](mask|gt)([_-]\d+)?")
+TWIN = re.compile(r"(.+)[._-](?:(mask|gt)(?:[_-]\d+)?|thumb|thumbnail|proxy|poster)")
 FLOW_FILE = re.compile(r"flow_[xy]_\d+\.\w+")
-MASK_WORDS = {"mask", "masks", "gt", "annotations", "labels", "segmentation", "segmentations"}
+MASK_FOLDER = re.compile("masks?|gt|annotations?|labels?|segmentation.*")
 
 
 def is_side_file(name: str) -> bool:
@@ -30,11 +30,12 @@ def without_companions(files: list[Source]) -> tuple[list[Source], list[str]]:
     def kind(name: str) -> str:
         stem = without_suffix(lower := name.lower())
         raw_twin = lower.endswith(RAW_SUFFIXES) and {f"{stem}.jpg", f"{stem}.jpeg", f"{stem}.heic"} & names
-        live_photo = lower.endswith(".mov") and f"{stem}.heic" in names
+        live_photo = lower.endswith(".mov") and (f"{stem}.heic" in names or ("img_" in stem and f"{stem}.jpg" in names))
+        if (twin := TWIN.fullmatch(stem)) and twin[1] in stems:
+            return "mask" if twin[2] else "side file"
         if is_side_file(name) or raw_twin or live_photo:
             return "side file"
-        mask = MASK_FILE.fullmatch(stem)
-        return "mask" if (mask and mask[1] in stems) or mask_folders.intersection(ancestors(name)) else ""
+        return "mask" if mask_folders.intersection(ancestors(name)) else ""
 
     kinds = {source: kind(source.name) for source in files}
     first = {kind: source.name for source, kind in reversed(kinds.items())}
@@ -49,7 +50,7 @@ def _mask_folders(files: list[Source]) -> set[str]:
     for parent, folders in subfolders(source.name for source in files).items():
         beside_container = any(map(is_container, folders))
         for folder in folders if len(folders) > 1 else ():
-            words = words_of(folder)
-            if "".join(words) == "groundtruth" or (beside_container and MASK_WORDS.intersection(words)):
+            words = "".join(without_split(folder))
+            if words == "groundtruth" or (beside_container and MASK_FOLDER.fullmatch(words)):
                 found.add(f"{parent}{folder}/")
     return found

@@ -24,7 +24,7 @@ DOCUMENT_SUFFIXES = (
     *TABLE_SUFFIXES,
     *UNREAD_TABLE_SUFFIXES,
     *(".md", ".rst", ".pdf", ".html", ".rtf", ".doc", ".docx", ".xml", ".yaml", ".yml", ".log", ".py", ".ipynb"),
-    *(".xmp", ".aae", ".srt", ".vtt", ".url", ".lnk", ".lens"),
+    *(".srt", ".vtt", ".url", ".lnk", ".lens"),
 )
 # Content decides how a file is read. These are for counting, and for finding numbered pictures without opening all.
 PICTURE_SUFFIXES = (

@@ -67,8 +67,10 @@ class FinderAmong(Finder):
         return found
 
     def _ending_as(self, ending: str) -> list[Source]:
-        """A clip's frames may lie in a folder that is named as the clip's file was."""
+        """The id 7 is the folder of frames `7`, and not a frame `0007.jpg`. `a.avi` may have become the folder `a`."""
         key, stem = _key(ending), _key(without_suffix(ending))
+        if key == stem and key in self._clip_endings:
+            return self._clip_endings[key]
         return self._file_endings.get(key) or self._clip_endings.get(key) or self._clip_endings.get(stem, [])
 
     def split_of(self, source: Source) -> str:

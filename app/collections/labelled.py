@@ -10,6 +10,7 @@ from ..media.limits import MAX_CLASSES, MAX_EXAMPLES, check_limit
 from ..media.names import counted
 from ..media.source import Item, Source
 from .entries import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from .options import Choice
 
 CLASS_FOLDERS, SAVED_SET = "class folders", "a saved set"
 
@@ -23,6 +24,7 @@ class Collection:
     _: KW_ONLY
     origin: str = ""  # where the labels came from, such as "train/labels.csv"
     remarks: list[str] = field(default_factory=list)  # what else was decided in reading it
+    choices: list[Choice] = field(default_factory=list)  # each would put a table to use that was not
     held_out: dict[str, "Collection"] = field(default_factory=dict)  # its other labelled splits, "val" and "test"
 
     @property

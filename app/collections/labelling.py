@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import takewhile
+from string import digits
 
 from ..errors import InputError
 from ..media.names import counted, listed, natural_order
@@ -13,7 +14,8 @@ from .numbered import Clips
 from .options import Choice, ReadingOptions, UnclearError
 from .words import is_a_camera_name, is_container, is_only_a_split, split_named
 
-NUMBERED_NAME = re.compile(r"[\d\W_]*(?P<label>[^\W\d_](?:\D*?[^\s\d._(-])?)[\d\s._()-]*")
+# Numbers that stand apart are not of the class, so `wave2_01` is of wave2. Where there are none, `cat1` is of cat.
+NUMBERS_APART = re.compile(r"^(\d+[\s._-]+)+(?=\D)|(?<=[^\s._-])([\s._(-]+\d+\)?)+$")
 BY_FOLDERS, BY_NAMES = "folders", "names"
 FRAMES_OR_PHOTOS = (Choice("a clip in each", "numbered", "frames"), Choice("photos of a class", "numbered", "photos"))
 
@@ -21,9 +23,8 @@ FRAMES_OR_PHOTOS = (Choice("a clip in each", "numbered", "frames"), Choice("phot
 def by_layout(files: list[Source], empty: list[str], clips: Clips, options: ReadingOptions, name: str) -> Collection:
     """By folders or by names, whichever alone gives classes. Clips have taken the place of their frames in `files`."""
     foldered, named = by_folder(files, empty), by_name(files)
-    numbers = all(re.search(r"\d", without_suffix(base_of(source.name))) for source in files)
     names_differ = len(named.classes) > 1 and not all(map(is_a_camera_name, named.classes))
-    in_names = names_differ and numbers and not named.problems and not any(map(is_a_camera_name, named.classes))
+    in_names = names_differ and _are_classes(named)
     if options.labels == BY_NAMES:
         return named
     if filled := _classes_of_frames(files, clips):
@@ -31,7 +32,7 @@ def by_layout(files: list[Source], empty: list[str], clips: Clips, options: Read
             return named
         if not options.numbered:
             raise UnclearError(f"{name}: the numbered pictures in {listed(filled, 3)} are continuous", FRAMES_OR_PHOTOS)
-        if len(named.classes) > 1 or not foldered.items:
+        if names_differ or not foldered.items:
             return _unslashed(by_folder([_as_folder(source, clips) for source in files], empty))
     if options.labels == BY_FOLDERS:
         return foldered
@@ -87,14 +88,17 @@ def by_folder(files: list[Source], empty: list[str]) -> Collection:
 
 def by_name(files: list[Source]) -> Collection:
     """The class is a file's name without the number before or after it."""
-    items, others = [], []
-    for source in files:
-        if match := NUMBERED_NAME.fullmatch(without_suffix(base_of(source.name))):
-            items.append(Item(source, match["label"]))
-        else:
-            others.append(source.name)
-    problems = [f"{listed(others)}: left out, because not named as a class and a number"] if others else []
-    return Collection(items, problems, origin="the file names")
+    stems = (without_suffix(base_of(source.name)) for source in files)
+    labels = (rest if (rest := NUMBERS_APART.sub("", stem)) != stem else stem.rstrip(digits) or stem for stem in stems)
+    return Collection(list(map(Item, files, labels)), origin="the file names")
+
+
+def _are_classes(named: Collection) -> bool:
+    """Whether every name is a word and a number. In hashes and dates, the words neither repeat nor lack digits."""
+    numbered = all(item.label != without_suffix(base_of(item.source.name)) for item in named.items)
+    repeat = 2 * len(named.classes) <= len(named.items) or not re.search(r"\d", "".join(named.classes))
+    are_words = not any(map(is_a_camera_name, named.classes))
+    return numbered and repeat and are_words
 
 
 def empty_class(label: str) -> str:

@@ -84,6 +84,7 @@ class Layout:
             each.items = [_grouped(item, groups) for item in each.items]
         examples.problems += self._documents.unused(expected=False) + problems
         examples.remarks += self._documents.unused(expected=True)
+        examples.choices = self._documents.choices(expected=False)
         return examples
 
     def _examples(self, split: str) -> Collection:
@@ -108,7 +109,8 @@ class Layout:
             return None
         taught = {replace(item.source, name="") for item in examples.items}
         other.items = [item for item in other.items if replace(item.source, name="") not in taught]
-        is_blank = len(other.classes) == 1 and is_placeholder(*other.classes)
+        is_uniform = split in self._tabled and len(examples.classes) > 1 and len(other.items) > 1
+        is_blank = len(other.classes) == 1 and (is_uniform or is_placeholder(*other.classes))
         return other if other.items and not is_blank else None
 
     def _by_layout(self, split: str, options: ReadingOptions) -> Collection:

@@ -1,6 +1,7 @@
 """Rows that are part of a file: their times as a trim, and their box as a rectangle."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,13 +12,14 @@ from ..media.reader import open_footage, picture_size
 from ..media.source import Rectangle, Source, Trim
 from .headings import squashed
 from .options import Choice, UnclearError
-from .rows import Row
+from .rows import Row, column_choices, spare_places
 from .tables import Table
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 UNIT_WORDS = {"frames": "frame", "milliseconds": "millisec|msec|(?<!h)ms$", "seconds": "sec|s$"}
+WHOLE_FILES = Choice("whole files", "start", "")
 OVERRUN_SECONDS = 1  # people round an end up
 # A box's columns, and its left, top, right and bottom from their values.
 BOXES: dict[tuple[str, ...], Callable[..., tuple[float, ...]]] = {
@@ -49,19 +51,24 @@ def seconds_in(cell: str, *, decimal_comma: bool = False) -> float:
 
 
 class Parts:
-    """What a table's times and boxes mean. That is decided for the whole table, from its rows and their files."""
+    """What a table's times and boxes mean. That is decided once, for the whole table."""
 
-    def __init__(
-        self, table: Table, columns: Mapping[str, int], found: Sequence[tuple[Row, Source]], unit: str | None
-    ) -> None:
-        self._decimal_comma = table.delimiter == ";"
+    def __init__(self, table: Table, columns: Mapping[str, int], unit: str | None) -> None:
+        self._table, self._columns, self._decimal_comma = table, columns, table.delimiter == ";"
         self._footage, self._size = lru_cache(1)(open_footage), lru_cache(1)(picture_size)
         self._until = next((role for role in ("end", "duration") if {"start", role} <= columns.keys()), None)
         self._box = next((roles for roles in BOXES if set(roles) <= columns.keys()), ())
+        self._unit = unit or (_unit_in(table.headings[columns["start"]]) if self._until else None)
+        self._in_fractions = False
+
+    def settle(self, found: Sequence[tuple[Row, Source]]) -> None:
+        """Decide what the headings leave open, from the rows and their files."""
         self._in_fractions = all(value <= 1 for row, _ in found for value in self._numbers(row, self._box))
-        self._unit = "seconds"
-        if self._until:
-            self._unit = unit or _unit_in(table.headings[columns["start"]]) or self._likely_unit(table.name, found)
+        if self._until and not self._unit:
+            self._check_seconds(found)
+        self._unit = self._unit or "seconds"
+        if not self.remarks:
+            self._check_whole_files(found)
 
     @property
     def remarks(self) -> list[str]:
@@ -80,7 +87,7 @@ class Parts:
             return [self._number(row.cells[role]) for role in roles]
         return []
 
-    def _likely_unit(self, name: str, found: Sequence[tuple[Row, Source]]) -> str:
+    def _check_seconds(self, found: Sequence[tuple[Row, Source]]) -> None:
         """Whole numbers are seconds only if they fit into their files as seconds."""
         spans = [(self._numbers(row, ("start", self._until or "")), row, source) for row, source in found]
         are_whole = all(number.is_integer() for span, *_ in spans for number in span)
@@ -90,10 +97,22 @@ class Parts:
                 lasts = self._footage(source).duration_seconds if span else 0
             if lasts and max(span) > lasts + OVERRUN_SECONDS:
                 raise UnclearError(
-                    f"{name}, line {row.line}: {max(span):g} is past the end of {source.name}, at {lasts:.1f} s",
-                    [Choice(f"times in {unit}", "times", unit) for unit in UNIT_WORDS],
+                    f"{self._table.name}, line {row.line}: {max(span):g} is past the end of {source.name}, at {lasts:.1f} s",
+                    [*(Choice(f"times in {unit}", "times", unit) for unit in UNIT_WORDS), WHOLE_FILES],
                 )
-        return "seconds"
+
+    def _check_whole_files(self, found: Sequence[tuple[Row, Source]]) -> None:
+        """Rows that give most files several classes are about parts of them, in columns that were not understood."""
+        labels = defaultdict(set)
+        for row, file in found:
+            labels[file.path].add(row.labels)
+        role, spare = "end" if "start" in self._columns else "start", spare_places(self._table, self._columns)
+        if spare and 2 * sum(len(some) > 1 for some in labels.values()) > len(labels):
+            raise UnclearError(
+                f"{self._table.name}: it gives most files several classes, so it needs columns for the start and end "
+                "of each part, or for its xmin, ymin, xmax and ymax",
+                column_choices(self._table, spare, role),
+            )
 
     def _trim(self, row: Row, source: Source) -> Trim | None:
         if not (self._until and any(cells := (row.cells["start"], row.cells[self._until]))):

@@ -121,6 +121,8 @@ def list_queries(
         raise InputError(f"{name}: {OPENS_BY_ITSELF}")
     with Workspace(scratch, name, check_room) as workspace:
         entries, problems = walk(path, name, follow_links=True) if path.is_dir() else unpack(path, name, workspace)
+        if not path.is_dir():
+            problems += [f"{entry}: {OPENS_BY_ITSELF}" for entry, _ in entries if entry.lower().endswith(".lens")]
         for problem in problems:
             on_problem(f"{name}: {problem}")
         files = queries_from_entries(entries, workspace, lambda line: on_problem(f"{name}: {line}"), options, ".")

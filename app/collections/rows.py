@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..media.names import listed, one_line
+from .entries import SUFFIX
 from .headings import places_for, roles_of
 from .options import Choice
 from .tables import Line, Table
@@ -43,13 +44,19 @@ def plain_value(cell: str) -> str:
     return "" if text.lower() in NO_VALUE else match[1] if (match := WHOLE_NUMBER.fullmatch(text)) else text
 
 
-def columns_of(table: Table, chosen: Mapping[str, str], names_a_file: Callable[[str], bool]) -> dict[str, int]:
+def columns_of(
+    table: Table, chosen: Mapping[str, str], names_a_file: Callable[[str], bool], needs: str = "label"
+) -> dict[str, int]:
     """By their headings; but the file column is the likeliest of those that do name a file."""
     columns = roles_of(table.headings, chosen)
     if missing := [heading for role, heading in chosen.items() if heading and role not in columns]:
         raise NoLabelsError(f"it has no column {missing[0]}, only {listed(table.headings)}")
+    if needs not in columns:  # with a column for each class, `left` and `stop` are classes
+        columns = {role: p for role, p in columns.items() if role in (*chosen, "file") or not _is_ticks(table, p)}
     others = {place for role, place in columns.items() if role != "file"}
-    candidates = [*places_for("file", table.headings), *(p for p, heading in enumerate(table.headings) if heading)]
+    candidates = [*places_for("file", table.headings), *spare_places(table, {})]
+    # A column of row numbers names files called 1.jpg and 2.jpg too, so whole names come first.
+    candidates.sort(key=lambda place: not SUFFIX.search(next(table.column(place), "")))
     for place in [columns["file"]] if chosen.get("file") else dict.fromkeys(candidates):
         if place not in others and any(map(names_a_file, table.column(place))):
             return columns | {"file": place}
@@ -69,7 +76,7 @@ def rows_of(table: Table, columns: Mapping[str, int], needs: str = "label") -> l
         if _is_a_list(table, columns):
             columns = {**columns, needs: spare[-1]}
         elif not (needs == "label" and (ticked := _tick_columns(table, spare))):
-            choices = tuple(Choice(f"the {needs}s in {_shown(table, p)}", needs, table.headings[p]) for p in spare)
+            choices = column_choices(table, spare, needs)
             hint = " (--column label=HEADING names another)" * bool(spare and needs == "label")
             raise NoLabelsError(f"it has no column called {needs}{hint}", choices, is_expected=not spare)
     table.check(list(columns.values()))
@@ -93,14 +100,23 @@ def _tick(cell: str) -> bool | None:
     return TICKS.get(plain_value(cell).lower())
 
 
+def _is_ticks(table: Table, place: int) -> bool:
+    return all(_tick(cell) is not None for cell in table.column(place))
+
+
 def _tick_columns(table: Table, spare: list[int]) -> list[int]:
     """Flags, such as `blurred` and `night`, differ from classes in that a row may have any number of them."""
-    places = [place for place in spare if all(_tick(cell) is not None for cell in table.column(place))]
+    places = [place for place in spare if _is_ticks(table, place)]
     single = sum(sum(bool(_tick(line.cell(place))) for place in places) == 1 for line in table.lines)
     needed = len(table.lines) / 2 if places == spare else len(table.lines) - 1
     return places if table.has_header and len(places) > 1 and single > needed else []
 
 
-def _shown(table: Table, place: int) -> str:
-    values = [value[:30] for value in dict.fromkeys(map(plain_value, table.column(place))) if value]
-    return f"column {table.headings[place]}: {listed(values, 3)}"
+def column_choices(table: Table, places: list[int], role: str) -> tuple[Choice, ...]:
+    def choice(place: int) -> Choice:
+        values = [value[:30] for value in dict.fromkeys(map(plain_value, table.column(place))) if value]
+        return Choice(
+            f"the {role}s in column {table.headings[place]}: {listed(values, 3)}", role, table.headings[place]
+        )
+
+    return tuple(map(choice, places))

@@ -1,7 +1,7 @@
 """Which class each file belongs to, by the rows of one table or several."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,11 +15,12 @@ from .labelling import BY_FOLDERS, empty_class
 from .numbered import Clips
 from .options import Choice, ReadingOptions, UnclearError
 from .parts import Parts
-from .rows import NoLabelsError, Row, columns_of, rows_of, spare_places
+from .rows import NoLabelsError, Row, columns_of, rows_of
 from .tables import Table, read_table
-from .words import is_placeholder, split_named, words_of
+from .words import is_placeholder, split_named
 
 NOT_A_TABLE = "it is not a table that names any of the files"
+PLACEHOLDERS = "its labels are placeholders"
 MAX_LINE_PROBLEMS = 20
 
 
@@ -46,47 +47,54 @@ class Tabled:
         return Choice(f"the labels in {self.name}", "labels", self.name)
 
 
-def _open(source: Source, finder: Finder, chosen: dict[str, str]) -> tuple[Table, dict[str, int]]:
+def _open(source: Source, finder: Finder, chosen: Mapping[str, str], needs: str) -> tuple[Table, dict[str, int]]:
     def names_a_file(cell: str) -> bool:
         return bool(finder.matches(cell, source.name))
 
-    if not (table := read_table(source.path, source.name, chosen, names_a_file)):
+    try:
+        table = read_table(source.path, source.name, chosen, names_a_file)
+    except InputError as error:  # it may be any program's file, so it does not end the reading
+        raise NoLabelsError(str(error).removeprefix(source.name).lstrip(":, ")) from error
+    if not table:
         raise NoLabelsError(NOT_A_TABLE)
-    return table, columns_of(table, chosen, names_a_file)
+    return table, columns_of(table, chosen, names_a_file, needs)
 
 
 def by_table(source: Source, finder: Finder, clips: Clips, options: ReadingOptions, *, is_chosen: bool) -> Tabled:
     """A table that a person has chosen is taken at its word. Any other may be a model's answers, or a blank form."""
-    name = source.name
-    table, columns = _open(source, finder, dict(options.columns))
-    read = Tabled(name)
-    choose = (read.choice,)
+    table, columns = _open(source, finder, options.columns, "label")
+    read = Tabled(source.name)
     if not is_chosen and "probability" in columns and "labelled_by" not in columns:
-        raise NoLabelsError("it holds a model's answers", choose, is_expected=True)
-    if not is_chosen and "submission" in words_of(base_of(name)):
-        raise NoLabelsError("its labels are placeholders", choose, is_expected=True)
+        raise NoLabelsError("it holds a model's answers", (read.choice,), is_expected=True)
+    if not is_chosen and "submission" in base_of(source.name).lower():
+        raise NoLabelsError(PLACEHOLDERS, (read.choice,), is_expected=True)
     rows = rows_of(table, columns)
     labels = dict.fromkeys(label for row in rows for label in row.labels)
-    if not labels or (not is_chosen and len(labels) == 1 and is_placeholder(*labels)):
-        raise NoLabelsError("its labels are placeholders", choose * len(labels), is_expected=True)
-    check_distinct(labels)
+    if not labels:
+        raise NoLabelsError("its column of labels is empty", is_expected=True)
+    if not is_chosen and len(labels) == 1 and is_placeholder(*labels):
+        raise NoLabelsError(PLACEHOLDERS, (read.choice,), is_expected=True)
+    check_distinct(labels, as_typed=True)
+    if by_model := [row for row in rows if not _is_by_a_person(row)]:
+        read.guessed = [file for row in by_model for file in finder.matches(row.file, read.name)]
+        read.remarks.append(f"only what a person labelled, and not {counted(len(by_model), 'row')} by a model")
+    _add_rows(read, list(filter(_is_by_a_person, rows)), Parts(table, columns, options.times), finder, clips)
+    if not read.splits:
+        raise InputError(f"{read.name}: no row is usable ({[*read.problems, 'a model labelled them all'][0]})")
+    return read
 
-    left_out, found, by_model = {}, [], [row for row in rows if not _is_by_a_person(row)]
-    for row in filter(_is_by_a_person, rows):
+
+def _add_rows(read: Tabled, rows: list[Row], parts: Parts, finder: Finder, clips: Clips) -> None:
+    left_out, found, seen = {}, [], set()
+    for row in rows:
         try:
-            found.append((row, finder.find(_checked(row).file, name, _stated_split(row, name))))
+            found.append((row, finder.find(_checked(row).file, read.name, _stated_split(row, read.name))))
         except InputError as error:
             left_out[row.line] = error
-    if by_model:
-        read.guessed = [file for row in by_model for file in finder.matches(row.file, name)]
-        read.remarks.append(f"only what a person labelled, and not {counted(len(by_model), 'row')} by a model")
     clips.pack([file for _, file in found])
-    parts = Parts(table, columns, found, options.times)
+    parts.settle(found)
     read.remarks += parts.remarks
     uses = Counter(file.path for _, file in found)
-    if not parts.remarks and spare_places(table, columns)[1:]:
-        _check_whole_files(table, found)
-    seen = set()
     for row, file in found:
         try:
             group = row.group or (file.name if parts.remarks and uses[file.path] > 1 else None)
@@ -94,16 +102,13 @@ def by_table(source: Source, finder: Finder, clips: Clips, options: ReadingOptio
             if (key := (replace(item.source, name=""), item.label)) in seen:
                 raise InputError(f"{file.name} is listed twice")
             seen.add(key)
-            read.splits.setdefault(_stated_split(row, name) or finder.split_of(file), []).append(item)
+            read.splits.setdefault(_stated_split(row, read.name) or finder.split_of(file), []).append(item)
         except InputError as error:
             left_out[row.line] = error
-    read.problems = _at_most(f"{name}, line {line}: left out, because {why}" for line, why in sorted(left_out.items()))
-    wanted = dict.fromkeys(label for row in rows if _is_by_a_person(row) and row.file for label in row.labels)
-    kept = {item.label for item in read.items}
-    read.problems += _at_most(empty_class(label) for label in wanted if label not in kept)
-    if not kept:
-        raise InputError(f"{name}: no row is usable ({[*read.problems, 'a model labelled them all'][0]})")
-    return read
+    kept = {label for _, label in seen}
+    lost = dict.fromkeys(label for row in rows if row.file for label in row.labels if label not in kept)
+    lines = [f"{read.name}, line {line}: left out, because {why}" for line, why in sorted(left_out.items())]
+    read.problems = _at_most(lines) + _at_most(list(map(empty_class, lost)))
 
 
 def _is_by_a_person(row: Row) -> bool:
@@ -122,21 +127,10 @@ def _stated_split(row: Row, table: str) -> str | None:
     return split_named(row.cells.get("split", "")) or split_named(without_suffix(base_of(table)))
 
 
-def _check_whole_files(table: Table, found: list[tuple[Row, Source]]) -> None:
-    """Rows that give most files several classes are about parts of them, in columns that were not understood."""
-    labels = defaultdict(set)
-    for row, file in found:
-        labels[file.path].add(row.labels)
-    if 2 * sum(len(some) > 1 for some in labels.values()) > len(labels):
-        raise InputError(
-            f"{table.name}: it gives most files several classes; say which of {listed(table.headings, 10)} mark the "
-            "parts, as with --column start=HEADING --column end=HEADING, or xmin, ymin, xmax and ymax"
-        )
-
-
-def _at_most(lines: Iterable[str]) -> list[str]:
-    shown, rest = (every := list(lines))[:MAX_LINE_PROBLEMS], len(every) - MAX_LINE_PROBLEMS
-    return [*shown[:-1], f"{shown[-1]} (and {rest:,} more such lines)"] if rest > 0 else shown
+def _at_most(lines: list[str], most: int = MAX_LINE_PROBLEMS) -> list[str]:
+    if len(lines) <= most:
+        return lines
+    return [*lines[: most - 1], f"{lines[most - 1]} (and {len(lines) - most:,} more such lines)"]
 
 
 def combined(tables: list[Tabled], name: str) -> dict[str, Collection]:
@@ -168,7 +162,7 @@ def groups_in(source: Source, finder: Finder) -> tuple[dict[Path, str], list[str
     groups: dict[Path, str] = {}
     problems = []
     try:
-        for row in rows_of(*_open(source, finder, {}), needs="group"):
+        for row in rows_of(*_open(source, finder, {}, "group"), needs="group"):
             try:
                 groups |= {finder.find(row.file, source.name).path: row.group} if row.group else {}
             except InputError as error:
@@ -177,5 +171,4 @@ def groups_in(source: Source, finder: Finder) -> tuple[dict[Path, str], list[str
             raise NoLabelsError(problems[0] if problems else "its column of groups is empty")
     except NoLabelsError as error:
         raise InputError(f"{source.name}: it gives no file a group, because {error}; mend it or remove it") from error
-    more = f" (and {len(problems) - 1:,} more such lines)" * (len(problems) > 1)
-    return groups, [problem + more for problem in problems[:1]]
+    return groups, _at_most(problems, 1)

@@ -68,7 +68,7 @@ def read_table(
         check_file(name, path, MAX_TABLE_BYTES)
         data = path.read_bytes()
     text = data.decode(likeliest_encoding(data, SPREADSHEET_ENCODINGS), "replace").removeprefix("\ufeff")
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if name.lower().endswith(".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _from_json(text, name)
     splitters = {delimiter: partial(_delimited, text, delimiter) for delimiter in DELIMITERS}
     splitters[" "] = partial(_listed, text)
@@ -118,12 +118,12 @@ def _is_a_heading(cell: str) -> bool:
     return not (cell.isdigit() or FILE_LIKE.search(cell))
 
 
-def _from_json(text: str, name: str) -> Table | None:
+def _from_json(text: str, name: str) -> Table:
     """JSON Lines, a list of such records, or one object of files and their labels."""
     values: list[tuple[int, Any]] = []
     try:
         whole = json.loads(text)
-        is_labels = isinstance(whole, dict) and len(roles_of(list(whole), {})) < 2
+        is_labels = isinstance(whole, dict) and len(roles_of(list(whole), {})) < 2 and any(map(_text, whole.values()))
         records = [{"file": file, "label": label} for file, label in whole.items()] if is_labels else whole
         values += enumerate(records if isinstance(records, list) else [records], 1)
     except (ValueError, RecursionError):

@@ -53,7 +53,7 @@ def is_only_a_split(name: str) -> bool:
 
 
 def is_a_camera_name(name: str) -> bool:
-    return is_container(name) or not CAMERA_WORDS.isdisjoint(words_of(name)[:1])
+    return not without_split(name) or words_of(name)[0] in CAMERA_WORDS
 
 
 def is_placeholder(label: str) -> bool:

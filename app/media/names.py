@@ -44,12 +44,17 @@ def clean_class_name(text: str, taken: Iterable[str] = ()) -> str:
     return name
 
 
-def check_distinct(names: Iterable[str]) -> None:
-    """Refuse two spellings of what is probably one class. A name may repeat exactly."""
+def check_distinct(names: Iterable[str], *, as_typed: bool = False) -> None:
+    """Refuse two spellings of what is probably one class. A name may repeat exactly.
+
+    Names that were typed row by row may also slip in a full stop, or in full-width letters.
+    """
     seen: dict[str, str] = {}
     for name in dict.fromkeys(names):
-        if (other := seen.setdefault(class_key(name), name)) != name:
-            raise InputError(f'The classes "{other}" and "{name}" differ only in case or spacing: merge or rename them')
+        key = class_key(unicodedata.normalize("NFKC", name).rstrip(".") if as_typed else name)
+        if (other := seen.setdefault(key, name)) != name:
+            slip = "case or spacing" if class_key(other) == class_key(name) else "a full stop or the letters' width"
+            raise InputError(f'The classes "{other}" and "{name}" differ only in {slip}: merge or rename them')
 
 
 def safe_filename(text: str) -> str:

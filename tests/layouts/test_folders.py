@@ -97,13 +97,21 @@ def test_each_way_out_of_a_doubt_gives_its_reading(read, files, readings):
     assert all(choice.flag in str(doubt.value) for choice in doubt.value.choices)
 
 
-def test_a_camera_does_not_name_classes(read):
+def test_a_class_in_a_name_keeps_its_own_digits(read):
+    names = [f"{label}_2020_0{number}.mp4" for label in ("7up", "wave1", "wave2") for number in (1, 2)]
+    assert read(names).classes == ["7up", "wave1", "wave2"]
+
+
+@pytest.mark.parametrize("names", ["IMG_1 DSC_2 VID_3", "a3f9c2 b07e11 c9d4e5", "0101_1 0101_2 0102_1 0102_2"])
+def test_cameras_hashes_and_dates_name_no_classes(read, names):
     with pytest.raises(InputError, match="no classes found"):
-        read(["IMG_1.jpg", "DSC_2.jpg", "VID_3.mp4"])
+        read([f"{name}.jpg" for name in names.split()])
 
 
 def test_side_files_are_not_examples(read):
     kept = ["a/GX01.MP4", "a/IMG_1.HEIC", "b/DSC1.JPG"]
-    collection = read([*kept, "a/GL01.LRV", "a/GX01.THM", "a/IMG_1.MOV", "b/DSC1.NEF", "b/DJI_1.lrf"])
+    collection = read(
+        [*kept, "a/GL01.LRV", "a/GX01.THM", "a/IMG_1.MOV", "b/DSC1.NEF", "b/DJI_1.lrf", "a/GX01_thumb.jpg"]
+    )
     assert (list(labelled(collection)), collection.problems) == (kept, [])
-    assert "5 side files left out" in collection.reading
+    assert "6 side files left out" in collection.reading

@@ -95,3 +95,9 @@ def test_a_saved_set_keeps_frames_rate_and_trims(read, tmp_path):
     assert np.array_equal(read_all(late.source.path, trim=late.source.trim), RIGHT[6:])
     with ZipFile(tmp_path / "a.lens") as archive:
         assert json.loads(archive.read(MANIFEST))["version"] == 2
+
+
+def test_an_id_is_a_folder_and_not_a_frame(read):
+    files = frame_files("all/7/{:05}.png", RIGHT) | frame_files("all/12/{:05}.png", RIGHT[:10])
+    collection = read(files, {"train.csv": "7;swipe left\n12;swipe right"})
+    assert [(i.source.name, i.label) for i in collection.items] == [("all/7", "swipe left"), ("all/12", "swipe right")]

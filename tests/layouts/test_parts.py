@@ -50,7 +50,7 @@ def test_whole_numbers_are_seconds_only_where_they_fit(read, take):
 
 
 def test_parts_under_other_headings_are_asked_for(read, take):
-    with pytest.raises(InputError, match="--column start=HEADING"):
+    with pytest.raises(InputError, match="--column start=von"):
         read(take, rows := table("von,bis", "0,2", "2,4"))
     assert read(take, rows, columns={"start": "von", "end": "bis"}).items[1].source.trim == (2, 4)
 

@@ -52,7 +52,7 @@ def test_a_competitions_download(read):
     assert "sample_submission.csv: not used, because its labels are placeholders" in collection.reading
 
 
-@pytest.mark.parametrize("blank", ["0", "-1", "0.5", "unknown", ""])
+@pytest.mark.parametrize("blank", ["0", "-1", "0.5", "unknown"])
 def test_placeholders_are_not_labels(read, blank):
     with pytest.raises(InputError, match="placeholders"):
         read(FILES, {"labels.csv": f"id,label\n007,{blank}\nd,{blank}\n"})
@@ -96,6 +96,7 @@ def test_flags_are_not_classes(read):
         ("r.csv", "file,label,predicted,probability,counted\ncat/1.jpg,cat,dog,0.9,true\n", "a model's answers"),
         ("other.csv", "file,label\nowl.jpg,owl\n", "owl.jpg was not found"),
         ("places.csv", "file,place\ncat/1.jpg,Bonn\n", "--column label=HEADING"),
+        ("settings.json", '{"a": 1,}', "not valid JSON"),
         ("labels.xlsx", "PK", "save it as CSV"),
     ],
 )
@@ -130,3 +131,24 @@ def test_a_table_of_a_few_files_does_not_replace_the_folders_unasked(read):
 def test_groups_are_never_lost(read, text):
     with pytest.raises(InputError, match=r"groups\.csv: it gives no file a group"):
         read(FOLDERS, {"groups.csv": text})
+
+
+def test_ticked_classes_may_have_the_names_of_roles(read):
+    table = "file,left,right,start,stop\n007.jpg,1,0,0,0\nb c.jpg,0,1,0,0\nd.jpg,0,0,0,1\n"
+    assert read(FILES, {"t.csv": table}).classes == ["left", "right", "stop"]
+
+
+def test_row_numbers_are_not_taken_for_ids(read):
+    collection = read(["1.jpg", "2.jpg"], {"t.csv": "id,name,label\n1,2.jpg,dog\n2,1.jpg,cat\n"})
+    assert labelled(collection) == [("2.jpg", "dog"), ("1.jpg", "cat")]
+
+
+@pytest.mark.parametrize("slip", ["Cat", "cat.", "ｃａｔ"])
+def test_a_slip_in_a_label_makes_no_new_class(read, slip):
+    with pytest.raises(InputError, match="merge or rename"):
+        read(FILES, {"t.csv": f"file,label\n007.jpg,cat\nd.jpg,{slip}\n"})
+
+
+def test_one_label_throughout_is_no_test(read):
+    tables = {"train.csv": "id,label\na,cat\nb,dog", "test.csv": "id,label\nc,cat\nd,cat"}
+    assert read([f"images/{name}.jpg" for name in "abcd"], tables).test is None
