@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..media.source import Source
 from .entries import ancestors, base_of, folder_of, shown_name, sorted_files, walk, without_suffix
 from .numbered import Clips
-from .rows import plain_value
+from .rows import not_found, plain_value
 from .splits import SplitFolders
 
 FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # macOS stores accents apart from their letters
@@ -29,7 +29,7 @@ class Finder(ABC):
     def find(self, cell: str, table: str, split: str | None = None) -> Source:
         matches = self.matches(cell, table, split)
         if len(matches) != 1:
-            raise InputError(f"{shown_name(cell)} {'could be any of several files' if matches else 'was not found'}")
+            raise InputError(f"{shown_name(cell)} could be any of several files" if matches else not_found(cell))
         return matches[0]
 
     def split_of(self, source: Source) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 MAX_HEADING_CHARACTERS = 100
 _MEDIA = "(image|img|video|clip|photo|picture)"
-_UNIT = "(time|timestamp|t|s|secs?|seconds?|ms|msec|milliseconds?|frames?|idx|index|number|in|h*m+s+)*"
+_UNIT = "(time|timestamp|t|s|sec|second|ms|msec|millisecond|frame|idx|index|number|in|(hh)?mmss){0,4}"
 _BOX = "(bbox|box|roi)?"
 # For each role, patterns of a heading without its case and punctuation. An earlier one wins over a later one.
 HEADINGS = {

@@ -59,7 +59,7 @@ class Collection:
         """Such as "3 classes, 18 clips, from train/labels.csv"."""
         kinds = Counter(_kind(item.source) for item in self.items)
         sizes = [counted(len(self.items), "file")] if "" in kinds else [counted(n, kind) for kind, n in kinds.items()]
-        counts = f"{counted(len(self.classes), 'class', 'classes')}, {' and '.join(sizes)}"
+        counts = f"{counted(len(self.classes), 'class', 'classes')}, " * any(self.classes) + " and ".join(sizes)
         return f"{counts}, from {self.origin}" if self.origin else counts
 
     @property

@@ -36,11 +36,12 @@ class ReadingOptions:
                 raise InputError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
         check_fps(self.fps)
 
-    def choosing(self, choice: "Choice") -> "ReadingOptions":
-        change: dict[str, Any] = {choice.option: choice.value}
-        if choice.option in ROLES:
-            change = {"columns": {**self.columns, **change}}
-        return replace(self, **change)
+    def choosing(self, option: str, value: Any) -> "ReadingOptions":
+        """`option` is a field, or one of ROLES."""
+        if option not in ROLES:
+            return replace(self, **{option: value})
+        columns = {**self.columns, option: value}
+        return replace(self, columns={role: heading for role, heading in columns.items() if heading is not None})
 
 
 def check_fps(fps: Any, prefix: str = "") -> None:

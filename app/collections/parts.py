@@ -97,7 +97,8 @@ class Parts:
                 lasts = self._footage(source).duration_seconds if span else 0
             if lasts and max(span) > lasts + OVERRUN_SECONDS:
                 raise UnclearError(
-                    f"{self._table.name}, line {row.line}: {max(span):g} is past the end of {source.name}, at {lasts:.1f} s",
+                    f"{self._table.name}, line {row.line}: {max(span):g} is past the end of {source.name}, "
+                    f"at {lasts:.1f} s",
                     [*(Choice(f"times in {unit}", "times", unit) for unit in UNIT_WORDS), WHOLE_FILES],
                 )
 

@@ -95,7 +95,11 @@ def _from_table(path: Path, name: str, options: ReadingOptions, clips: Clips) ->
     read = read_table(path, name, options.columns, lambda cell: bool(finder.matches(cell, name)))
     if not (read or name.lower().endswith(TABLE_SUFFIXES)):
         raise InputError(f"{name}: {NOT_A_COLLECTION}")
-    if not (read and any(finder.matches(cell, name) for line in read.lines for cell in line.cells)):
+    found = (
+        file for line in (read.lines if read else ()) for cell in line.cells for file in finder.matches(cell, name)
+    )
+    # Folders of frames under the table are better judged side by side.
+    if not any(file.name.startswith(("/", "..")) or not clips.is_clip(file) for file in found):
         near = sorted_files(without_junk(walk(path.parent, name, follow_links=True)[0]))
         media, _ = without_companions([source for source in near if not is_document(source.name)])
         finder = FinderAmong(media, clips, SplitFolders(source.name for source in media))

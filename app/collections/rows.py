@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..media.names import listed, one_line
-from .entries import SUFFIX
+from .entries import SUFFIX, shown_name
 from .headings import places_for, roles_of
 from .options import Choice
 from .tables import Line, Table
@@ -61,7 +61,12 @@ def columns_of(
         if place not in others and any(map(names_a_file, table.column(place))):
             return columns | {"file": place}
     first = next(filter(None, table.column(columns["file"])), "") if "file" in columns else ""
-    raise NoLabelsError("it names none of the files" + f" ({one_line(first)[:100]} was not found)" * bool(first))
+    raise NoLabelsError("it names none of the files" + f" ({not_found(first)})" * bool(first))
+
+
+def not_found(cell: str) -> str:
+    as_folder = ", as a file or as a folder of continuous frames (see --numbered)"
+    return f"{shown_name(cell)[:200]} was not found" + as_folder * ("/" in cell and not SUFFIX.search(cell))
 
 
 def spare_places(table: Table, columns: Mapping[str, int]) -> list[int]:

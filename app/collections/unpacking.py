@@ -23,6 +23,7 @@ UTF8_FLAG = 0x800
 WINDOWS_ENCODINGS = ["cp850", "cp866", "cp932", "gbk"]
 ACCENT_IN_A_WORD = re.compile(rb"[a-z]{2}[\x80-\xa5]|(?<![\x80-\xff])[\x80-\xa5][a-z]{2}")
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.gz)$", re.IGNORECASE)
+MAX_PART_CHARACTERS = 255  # no file system allows a longer name
 MANIFEST = "fewshot-lens.json"  # of a saved set
 OPENS_BY_ITSELF = "this is a saved set, which opens only by itself, as the examples"
 
@@ -95,6 +96,8 @@ def unpack(path: Path, name: str, workspace: Workspace) -> tuple[list[Entry], li
             parts = parts_of(member.name)
             if ".." in parts:
                 problems.append(f"{shown_name(member.name)}: left out, because its name leads outside the archive")
+            elif any(len(part) > MAX_PART_CHARACTERS for part in parts):
+                problems.append(f"{shown_name(member.name)[:60]}…: left out, because its name is too long")
             elif member.name.endswith(("/", "\\")) or any(map(is_junk, parts)):
                 entries.append((member.name, path))
             else:

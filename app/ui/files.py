@@ -17,8 +17,6 @@ from PIL import Image
 
 from ..bounds import Bounds
 from ..collections.entries import shown_name
-from ..collections.reading import Collection
-from ..collections.uploaded import uploaded_collection
 from ..errors import InputError
 from ..media.atomic import atomic_write
 from ..media.failures import writing
@@ -73,10 +71,6 @@ class Files:
         """Bring uploads into a scratch or temporary folder. Nothing is read yet."""
         self.check_room(sum(upload.path.stat().st_size for upload in uploads))
         return [Source(upload.store_at(folder / secrets.token_hex(8)), shown_name(upload.name)) for upload in uploads]
-
-    def take_collection(self, uploads: Sequence[Upload], folder: Path) -> Collection:
-        """Bring in a zip, a saved set or the files of a dropped folder, and read their classes."""
-        return uploaded_collection(self.take(uploads, folder), folder, self.check_room)
 
     def check_room(self, needed_bytes: int) -> None:
         self.bounds.check_room([self.folder, *self._charged], needed_bytes)

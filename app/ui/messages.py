@@ -21,7 +21,3 @@ def warn(*problems: str) -> None:
 def _first_few(problems: Sequence[str]) -> list[str]:
     more = len(problems) - PROBLEMS_SHOWN
     return [*problems[:PROBLEMS_SHOWN], *([f"…and {more} more"] if more > 0 else [])]
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"

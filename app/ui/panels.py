@@ -64,7 +64,7 @@ class Action:
 
     @property
     def uploads(self) -> list[Upload]:
-        """At least one. Bring them in with `visitor.files.take` or `take_collection`."""
+        """At least one. Bring them in with `visitor.files.take`, or `review.offer`."""
         files = self.fields.get("files")
         if not (isinstance(files, list) and files and all(isinstance(file, dict) for file in files)):
             raise InputError("No file arrived.")

@@ -3,8 +3,9 @@
 import os
 
 from ..errors import InputError
+from ..media.names import counted
 from ..project.projects import Projects, key_of_folder
-from .messages import counted, inform
+from .messages import inform
 from .page import ActionHandler, Page, Reload
 from .panels import Action, html_panel, render
 from .store import Store

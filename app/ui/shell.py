@@ -3,7 +3,7 @@
 import gradio as gr
 
 from ..api.calls import Service
-from . import api, explore, find, live, project_bar, recognise, settings, sort
+from . import api, explore, find, live, project_bar, recognise, review, settings, sort
 from .page import Page
 from .panels import html_panel, render
 from .store import Store
@@ -26,6 +26,7 @@ def build_page(store: Store, service: Service) -> gr.Blocks:
             html_panel("brand", render("brand.html"))
             settings.build(page)
         project_bar.build(page)
+        review.build(page)
         with gr.Tabs(elem_id="tabs", selected=first.TITLE):
             for tab in TABS:
                 with page.tab(tab.TITLE):

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..errors import InputError
 from ..lens import Features, Lens
 from ..loading import DEFAULT_MODEL, ModelChoice, Settings
+from ..media.names import counted
 from ..media.source import Item, Source
 from ..progress import Stopped, report, tracked
 from ..project.example_set import ExampleSet, content_of
@@ -30,7 +31,6 @@ from ..project.work import Asked, Work
 from ..registry import ModelRegistry
 from .files import Files
 from .jobs import Job, Jobs
-from .messages import counted
 
 T = TypeVar("T")
 Edit = Callable[[Work], Work]

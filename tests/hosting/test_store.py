@@ -11,13 +11,14 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from app.bounds import HOSTED, bytes_under
+from app.collections.uploaded import uploaded_collection
 from app.errors import InputError
 from app.loading import Settings
+from app.media.source import Source
 from app.progress import tracked
 from app.registry import ModelRegistry
 from app.ui.guard import Guard
 from app.ui.store import EMPTY_HANDED_SECONDS, Keeping, Store
-from app.ui.uploads import Upload
 from tests.support.worked import items, leaf, source
 
 
@@ -110,7 +111,7 @@ def test_a_zip_is_refused_by_its_unpacked_size(store, tmp_path):
         archive.writestr("class/zeros.png", bytes(2 * 10**6))
     files = store.visitor(token_hex(16)).files
     with pytest.raises(InputError, match="limit"):
-        files.take_collection([Upload(tmp_path / "big.zip", "big.zip")], files.scratch("test"))
+        uploaded_collection([Source(tmp_path / "big.zip", "big.zip")], files.scratch("test"), files.check_room)
     assert not list(files.folder.rglob("*.png"))
 
 

@@ -14,6 +14,7 @@ from app.cli import main
 from tests.support.collections import frame_files, make_folder
 from tests.support.media import read_all
 from tests.support.worked import ASSETS, leaf
+from tests.training.makers import SMALL_SAML, train, write_glyphs
 
 ACTIONS = ASSETS / "actions"
 
@@ -75,3 +76,11 @@ def test_names_that_the_console_or_utf_8_cannot_hold(tmp_path):
     ran = subprocess.run(words, capture_output=True, env=environment, cwd=ASSETS.parent, check=True)
     assert rb"\u304b" in ran.stdout
     assert len(list(tmp_path.glob("why/*/*.html"))) == 1
+
+
+def test_training_takes_the_splits_whose_classes_differ(tmp_path):
+    glyphs = write_glyphs(tmp_path / "all", classes=6, files=3)
+    for number, split in enumerate(["train", "train", "valid", "valid", "test", "test"]):
+        shutil.move(glyphs / f"glyph {number}", make_folder(glyphs, {f"{split}/": b""}) / split)
+    results = train("saml", tmp_path / "model", glyphs, *SMALL_SAML, "--episodes", "2", "--way", "2", "--shots", "1")
+    assert list(results["classes"].values()) == [["glyph 0", "glyph 1"], ["glyph 2", "glyph 3"], ["glyph 4", "glyph 5"]]

@@ -3,7 +3,7 @@
 import pytest
 
 from app import InputError
-from app.collections.options import USUAL, UnclearError
+from app.collections.options import UnclearError
 from app.papers.training.splits import stated_split
 
 
@@ -93,7 +93,7 @@ def test_classes_in_names(read, pattern):
 def test_each_way_out_of_a_doubt_gives_its_reading(read, files, readings):
     with pytest.raises(UnclearError) as doubt:
         read(files)
-    assert [read(files, **vars(USUAL.choosing(choice))).classes for choice in doubt.value.choices] == readings
+    assert [read(files, **{c.option: c.value}).classes for c in doubt.value.choices] == readings
     assert all(choice.flag in str(doubt.value) for choice in doubt.value.choices)
 
 

@@ -1,6 +1,8 @@
 """Clips that are kept as folders of numbered pictures."""
 
 import json
+import shutil
+from dataclasses import replace
 from zipfile import ZipFile
 
 import numpy as np
@@ -11,6 +13,7 @@ from app.collections.given import source_of
 from app.collections.options import UnclearError
 from app.collections.saved import MANIFEST, save_set
 from app.media.reader import open_footage
+from app.project.project import Project
 from tests.support.collections import frame_files, make_folder, make_zip
 from tests.support.media import moving_scene, read_all, scene
 
@@ -101,3 +104,15 @@ def test_an_id_is_a_folder_and_not_a_frame(read):
     files = frame_files("all/7/{:05}.png", RIGHT) | frame_files("all/12/{:05}.png", RIGHT[:10])
     collection = read(files, {"train.csv": "7;swipe left\n12;swipe right"})
     assert [(i.source.name, i.label) for i in collection.items] == [("all/7", "swipe left"), ("all/12", "swipe right")]
+
+
+def test_a_project_keeps_a_clip_of_frames(read, tmp_path):
+    item = read(CLIPS, fps=6).items[1]
+    project = Project(tmp_path / "project", name="mine")
+    with project.files.copying([item.source]) as (kept,):
+        project.change("adding", lambda work: replace(work, recording=kept))
+    project.files.close()
+    shutil.rmtree(tmp_path / "set")
+    recording = Project(tmp_path / "project").now.work.recording
+    assert (open_footage(recording).duration_seconds, recording.name) == (2, "right/v1")
+    assert np.array_equal(read_all(recording.path), RIGHT)

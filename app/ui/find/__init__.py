@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import gradio as gr
 
+from ...collections.labelled import Collection
+from ...collections.uploaded import uploaded_files
 from ...errors import InputError
 from ...lens import open_recording
 from ...media.preview import write_preview
@@ -15,6 +17,7 @@ from ..evidence import EvidencePanel
 from ..messages import warn
 from ..page import ActionHandler, Download, Page, Updates
 from ..panels import Action, html_panel
+from ..review import offer
 from ..teaching import teach
 from ..visitor import Visitor
 from . import views
@@ -93,8 +96,13 @@ class FindTab:
 
 def open_upload(visitor: Visitor, action: Action) -> None:
     """A file that cannot be read leaves the last recording in place."""
-    with visitor.files.temporary() as folder:
-        _open(visitor, visitor.files.take(action.uploads[:1], folder)[0], action)
+
+    def take(files: Collection) -> None:
+        first, *others = files.items
+        _open(visitor, first.source, action)
+        warn(*files.problems, *[f"Only {first.source.name} was opened."] * bool(others))
+
+    offer(visitor, action.uploads, uploaded_files, take, "Open it")
 
 
 def open_sample(visitor: Visitor, action: Action) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import gradio as gr
 
-from ...collections.uploaded import uploaded_queries
+from ...collections.labelled import Collection
+from ...collections.uploaded import uploaded_files
 from ...errors import InputError
 from ...lens import Answer
 from ...loading import DEFAULT_MODEL
@@ -25,6 +26,7 @@ from ..jobs import Job
 from ..messages import warn
 from ..page import ActionHandler, Updates
 from ..panels import Action, render
+from ..review import offer
 from ..teaching import colours, teachable
 from ..visitor import Visitor
 from ..worked import worked_examples
@@ -92,14 +94,16 @@ class AnswerPanel:
 
     def _ask_upload(self, visitor: Visitor, action: Action) -> Iterator[Updates]:
         """A file that cannot be read leaves the last query in place."""
-        report("Reading the query")
-        with visitor.files.temporary() as folder:
-            first, *others = visitor.files.take(action.uploads, folder)
-            source, *zipped = uploaded_queries([first], folder, visitor.files.check_room)
-            visitor.check(source)
-            visitor.ask(query=source, tried=None)
-        if others or zipped:
-            warn(f"Only {source.name} was asked about. “Sort a folder” takes many at once.")
+
+        def take(files: Collection) -> None:
+            report("Reading the query")
+            first, *others = files.items
+            visitor.check(first.source)
+            visitor.ask(query=first.source, tried=None)
+            if others:
+                warn(f"Only {first.source.name} was asked about. “Sort a folder” takes many at once.")
+
+        offer(visitor, action.uploads, uploaded_files, take, "Ask about it")
         yield from self._ask_anew(visitor)
 
     def _ask_worked(self, visitor: Visitor, action: Action) -> Iterator[Updates]:

@@ -1,19 +1,29 @@
 """The class cards: add, rename, merge and remove classes and examples; import and save."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
+from ...collections.entries import folder_of
+from ...collections.labelled import SAVED_SET, Collection
+from ...collections.options import ReadingOptions
+from ...collections.unpacking import RoomCheck
+from ...collections.uploaded import uploaded_collection, uploaded_files
 from ...errors import InputError
 from ...loading import DEFAULT_MODEL
-from ...media.names import is_none_of_these
-from ...media.source import Item
+from ...media.names import counted, is_none_of_these, listed
+from ...media.source import Item, Source
 from ...plots.style import class_colour
 from ...progress import report
 from ...project.example_set import ExampleSet
 from ...project.work import Work
 from ..editor import remove_example
-from ..messages import counted, inform
+from ..explore.collection import keep_tests
+from ..messages import inform
 from ..page import ActionHandler, Download
 from ..panels import Action, render
+from ..review import offer
 from ..teaching import rename
 from ..visitor import Visitor
 from ..worked import worked_examples
@@ -93,31 +103,55 @@ def _thumbnail(visitor: Visitor, examples: ExampleSet, item: Item) -> Thumbnail:
 def add_files(visitor: Visitor, action: Action) -> None:
     """They follow their class, if that is renamed while they are on their way or being read."""
     class_id = action.text("class")
-    with visitor.files.temporary() as folder:
-        sources, label = visitor.files.take(action.uploads, folder), visitor.examples.label_of(class_id)
-        _report(visitor, action, visitor.add([Item(source, label) for source in sources], into=class_id))
+
+    def take(files: Collection) -> None:
+        items = [replace(item, label=visitor.examples.label_of(class_id)) for item in files.items]
+        _report(visitor, action, files.problems + visitor.add(items, into=class_id))
+
+    offer(visitor, action.uploads, _as_one_class, take, f"Add to “{visitor.examples.label_of(class_id)}”")
+
+
+def _as_one_class(
+    uploads: Sequence[Source], folder: Path, check_room: RoomCheck, options: ReadingOptions
+) -> Collection:
+    files = uploaded_files(uploads, folder, check_room, options)
+    if len(folders := sorted({folder_of(item.source.name) for item in files.items})) > 1:
+        files.remarks.append(f"{listed(folders, 3)} all go into one class; for a class each, drop them under the cards")
+    return files
 
 
 def import_collection(visitor: Visitor, action: Action) -> None:
+    offer(
+        visitor,
+        action.uploads,
+        uploaded_collection,
+        partial(_import, visitor, action, action.uploads[0].name),
+        "Add them",
+    )
+
+
+def _import(visitor: Visitor, action: Action, name: str, collection: Collection) -> None:
     """A saved set takes the place of the examples, and brings its settings; any other collection joins them."""
-    uploads = action.uploads
-    opening = uploads[0].name.lower().endswith(".lens")
-    report("Unpacking")
-    with visitor.files.temporary() as folder:
-        collection = visitor.files.take_collection(uploads, folder)
-        problems, before = list(collection.problems), visitor.settings
-        settings = visitor.registry.restoring(before, collection.settings, problems.append) if opening else before
+    opening = collection.origin == SAVED_SET
+    problems, before = list(collection.problems), visitor.settings
+    settings = visitor.registry.restoring(before, collection.settings, problems.append) if opening else before
 
-        def with_classes(work: Work) -> Work:
-            """A class none of whose files can be read stays, as an empty card."""
-            examples = (without_examples(work) if opening else work).examples.without_placeholders()
-            for label in collection.classes:
-                examples = examples.with_class(label)
-            chosen = work.settings if settings == before else settings.to_json()
-            return replace(work, examples=examples.described(collection.descriptions), settings=chosen)
+    def with_classes(work: Work) -> Work:
+        """A class none of whose files can be read stays, as an empty card."""
+        examples = (without_examples(work) if opening else work).examples.without_placeholders()
+        for label in collection.classes:
+            examples = examples.with_class(label)
+        chosen = work.settings if settings == before else settings.to_json()
+        return replace(work, examples=examples.described(collection.descriptions), settings=chosen)
 
-        what = f"opening {uploads[0].name}" if opening else ""
-        _report(visitor, action, problems + visitor.add(collection.items, first=with_classes, what=what))
+    problems += visitor.add(collection.items, first=with_classes, what=f"opening {name}" if opening else "")
+    if collection.test:
+        try:
+            keep_tests(visitor, collection.test)
+            inform("Its held-out split is now the test collection of “Explore failures”.")
+        except InputError as error:
+            problems.append(str(error))
+    _report(visitor, action, problems)
     if (now := visitor.settings) != before:
         model = f"{now.choice.quality} quality" if now.choice.model == DEFAULT_MODEL else visitor.untaught_lens().title
         inform(f"The set has brought back its settings: {model}, sensitivity {now.sensitivity:.2f}.")

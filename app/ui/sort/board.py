@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from ...media.names import NONE_OF_THESE
-from ..messages import counted
+from ...media.names import NONE_OF_THESE, counted
 from ..panels import render
 from ..teaching import colours
 from ..visitor import Visitor

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import InputError
+from ...media.names import counted
 from ...media.source import Item
 from ...project.work import CHECKED, CONFIRMED, LABELLED, Work
-from ..messages import counted, inform
+from ..messages import inform
 from ..page import ActionHandler
 from ..panels import Action
 from ..teaching import rename

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from ...collections.entries import is_document, without_junk
-from ...collections.uploaded import uploaded_queries
-from ...errors import InputError
+from ...collections.entries import is_document, is_junk
+from ...collections.labelled import Collection
+from ...collections.uploaded import uploaded_files
+from ...media.names import counted
 from ...media.source import Source
-from ...progress import report
-from ..messages import counted, warn
+from ..messages import warn
 from ..page import ActionHandler
 from ..panels import Action
-from ..uploads import Upload
+from ..review import offer
 from ..visitor import Visitor
 from ..worked import unsorted_example
 from .state import arranging
@@ -20,19 +19,13 @@ from .state import arranging
 
 def open_uploads(visitor: Visitor, action: Action) -> None:
     """Files that cannot be listed leave the last ones in place."""
-    report("Unpacking")
-    with visitor.files.temporary() as folder:
-        _open(visitor, _take(visitor, action.uploads, folder))
 
+    def take(files: Collection) -> None:
+        warn(*files.problems)
+        _open(visitor, [item.source for item in files.items])
 
-def _take(visitor: Visitor, uploads: list[Upload], folder: Path) -> list[Source]:
-    """The clips and images among the uploads, and in any zip among them, by their names on the visitor's computer."""
-    taken = visitor.files.take(uploads, folder)
-    entries = without_junk((upload.name, source.path) for upload, source in zip(uploads, taken, strict=True))
-    files = [(name, path) for name, path in entries if not (name.endswith("/") or is_document(name))]
-    if not files:
-        raise InputError("There are no clips or images among those files.")
-    return list(uploaded_queries([Source(path, name) for name, path in files], folder, visitor.files.check_room, warn))
+    wanted = [upload for upload in action.uploads if not (is_document(upload.name) or is_junk(upload.name))]
+    offer(visitor, wanted, uploaded_files, take, "Sort them")
 
 
 def _open(visitor: Visitor, sources: Sequence[Source]) -> None:
