@@ -97,11 +97,15 @@ class Page:
             action = Action(event._data if isinstance(event._data, dict) else {})
             try:
                 visitor = self.store.visitor(token, request.username)
-                revision = visitor.revision
+                revision, has_sent = visitor.revision, False
                 for result in _results(visitor, action, handler):
                     changed, revision = visitor.revision != revision, visitor.revision
                     news: Updates = {self.revision: revision} if changed and not isinstance(result, Reload) else {}
-                    yield self._updates(news | self._by_output(result, outputs))
+                    # Gradio's client patches each step into the one before, so an empty step that arrives
+                    # together with that one would wipe it before it is drawn.
+                    if (updates := news | self._by_output(result, outputs)) or not has_sent:
+                        has_sent = True
+                        yield self._updates(updates)
             except InputError as error:
                 warn(str(error))
                 yield self._updates({})

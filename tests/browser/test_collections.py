@@ -7,6 +7,17 @@ from tests.support.collections import frame_files, make_folder, make_zip
 from tests.support.media import moving_scene
 from tests.support.worked import leaf
 
+# As on a busy server. The page's own empty event, which has no inputs, opens the stream meanwhile.
+SLOW_REPLIES = """() => {
+  const send = window.fetch;
+  window.fetch = async (address, options) => {
+    const reply = await send(address, options);
+    const isSlow = String(address).includes("queue/join") && JSON.parse(options.body).data.length;
+    if (isSlow) await new Promise((resume) => setTimeout(resume, 1500));
+    return reply;
+  };
+}"""
+
 
 def import_folder(page, folder):
     choose(page.locator(".import [data-pick=folder]"), folder)
@@ -62,3 +73,11 @@ def test_folders_of_frames_as_examples_and_as_a_query(page, tmp_path):
     stored = make_zip(tmp_path / "more.zip", frame_files("{}.png", right[:2]), 0)
     choose(card(page, "left").locator("[data-pick=files]"), stored)
     expect(card(page, "left").locator(".thumb")).to_have_count(3)
+
+
+def test_a_drawing_that_overtakes_its_requests_reply_is_still_shown(page, tmp_path):
+    page.evaluate(SLOW_REPLIES)
+    folder = make_folder(tmp_path / "set", {"train/oak/1.jpg": leaf("oak").read_bytes()})
+    for _ in range(2):
+        import_folder(page, folder).get_by_role("button", name="Cancel").click()
+        expect(page.locator(".review")).to_have_count(0)
