@@ -8,7 +8,7 @@ import torch
 from app.features.cache import Cache, default_folder
 from app.features.features import Features
 from app.loading import ModelChoice, load_method
-from app.recognition.cues import CUES, MIRRORED, MOVEMENT, SUBJECT_REGIONS
+from app.recognition.cues import CUES, MIRRORED, MOVEMENT, PICTURE_REGIONS, SUBJECT_REGIONS
 from app.recognition.margin import NAMES
 from app.recognition.names import words_of
 from app.recognition.recogniser import Recogniser
@@ -83,6 +83,12 @@ def test_each_pair_is_compared_once_and_a_query_leaves_nothing_behind():
     assert len(similarities._matches[cue]) == 5
 
 
+def test_moving_clips_are_not_compared_by_their_pictures_regions(recogniser):
+    fresh = Recogniser(recogniser.method, recogniser.describer.cache)
+    ask(fresh, teach(fresh, {"wave": [action("wave")], "squat": [action("squat")]}), action("wave", 2))
+    assert SUBJECT_REGIONS in fresh.similarities._matches and PICTURE_REGIONS not in fresh.similarities._matches
+
+
 def test_the_best_quality_reads_names_and_stays_exact():
     best = Recogniser(load_method(ModelChoice(quality="best")), Cache(Features, default_folder()))
     files = {"a ginkgo leaf": [leaf("ginkgo")], "a maple leaf": [leaf("maple")], "a cartoon person": [action("wave")]}
@@ -93,6 +99,10 @@ def test_the_best_quality_reads_names_and_stays_exact():
     assert helped > 0.1
     assert abs(swapped.explain(query, "a maple leaf", "a ginkgo leaf").by_kind()[NAMES]) < helped / 3
     assert ask(best, swapped, leaf("maple", 2)).label == "a cartoon person"
+
+    later = Recogniser(load_method(ModelChoice(quality="best")), Cache(Features, default_folder()))
+    later.method.extractor.siglip_text = lambda: pytest.fail("the names were read a second time")
+    assert teach(later, files).predict([query]) == named.predict([query])
 
 
 @pytest.mark.parametrize(
