@@ -19,7 +19,7 @@ from .model_inputs import STILL_SPEED, Frames, ModelInputs, Movement, model_inpu
 from .regions import picture_regions, subject_regions, unit_mean
 from .workers import CORES, MIN_CORES, model_inputs_elsewhere
 
-VERSION = 4  # part of every cache key: raise it with any change to what a file's Features would be
+VERSION = 5  # part of every cache key: raise it with any change to what a file's Features would be
 SQUARES_REMEMBERED = 48
 STILL_PACE = torch.tensor([np.log(STILL_SPEED / 10), 0, 0], dtype=torch.float32)
 
