@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +20,10 @@ from app.lens import Lens
 from app.recognition.constants import CLIPS, STILLS, Profile
 from app.recognition.cues import CUES, SIGLIP
 from app.recognition.default import DefaultMethod
-from app.recognition.method import Example
+from app.recognition.method import DEFAULT_SENSITIVITY, Example
 from benchmarks.common import examples_of
-from models import confidence, ridge
+from models import ridge
+from models.confidence import Calibration, Confidence, LeftOut
 
 QUERIES = 2  # of each class in an episode
 OTHERS, STRANGERS = 3, 2  # further queries: from the collection's other classes, then from other collections
@@ -89,15 +91,47 @@ class Tasks(NamedTuple):
         fit = ridge.fit(ridge.AllPairs(self.kernels[:, profile.cues]), self.support_names, self.y, profile.recipe)
         return fit, fit.scores(self.similarities[:, profile.cues], self.query_names)
 
-    def judge(self, profile: Profile) -> tuple[Tensor, Tensor]:
-        """The scores, and the signs from which they are calibrated."""
+    def judge(self, profile: Profile) -> "Judged":
         fit, scores = self.fit(profile)
-        distances = ridge.distances(self.similarities[:, profile.cues], fit.blend.scales)
-        spacing = confidence.Spacing.of(self.kernels[:, profile.cues], self.y, fit.blend)
-        return scores, confidence.signs(scores, distances, spacing, fit.blend)
+        apart, among = (
+            ridge.distances(table[:, profile.cues], fit.blend.scales) for table in (self.similarities, self.kernels)
+        )
+        sizes, targets = self.y.sum(0), self.y.argmax(1)
+        checks = (sizes[targets] > 1).nonzero()[:, 0]
+        others = among.masked_fill(torch.eye(len(targets), dtype=torch.bool), torch.inf).amin(-1)
+        left_out = LeftOut(fit.left_out_scores(self.y, checks), others[:, checks], targets[checks])
+        return Judged(self, scores, apart.nan_to_num(1).amin(-1), left_out, ridge.mean_distances(among, self.y)[1])
 
     def accuracy(self, scores: Tensor) -> float:
         return float((scores[:, : self.truth.shape[1]].argmax(-1) == self.truth).float().mean())
+
+
+class Judged(NamedTuple):
+    """All of some tasks that does not depend on the calibration."""
+
+    tasks: Tasks
+    scores: Tensor  # (episodes, queries, classes)
+    nearest: Tensor  # (episodes, queries)
+    left_out: LeftOut
+    between: Tensor  # (episodes,)
+
+    def figures(self, calibration: Calibration) -> "Figures":
+        tasks, count = self.tasks, self.tasks.truth.shape[1]
+        confidence = Confidence.of(self.left_out, self.between, tasks.y.sum(0), calibration)
+        sure, chosen = (confidence.gain * self.scores)[:, :count].softmax(-1).max(-1)
+        gaps = (sure - (chosen == tasks.truth).float()).flatten()[sure.flatten().argsort()]
+        error = float(torch.stack([part.mean().abs() for part in gaps.tensor_split(10)]).mean())
+        away = confidence.familiarity(self.scores, self.nearest) < DEFAULT_SENSITIVITY
+        alarms, others, strangers = (float(part.float().mean()) for part in away.split([count, OTHERS, STRANGERS], 1))
+        return Figures(tasks.accuracy(self.scores), error, alarms, others if tasks.has_others else nan, strangers)
+
+
+class Figures(NamedTuple):
+    accuracy: float
+    calibration_error: float  # over ten bins of equal size
+    false_alarms: float
+    others_caught: float
+    strangers_caught: float
 
 
 def draw(

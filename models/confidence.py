@@ -1,104 +1,75 @@
 """Ridge scores to calibrated logits, and to the chance that a query belongs to any class at all.
 
-Both are linear in a few signs of how hard the task is, most of them ratios of distances within the support set, so that
-they carry over to other data, numbers of classes and backbones. Batched as in `ridge`.
+The examples set both, each judged by the others. Where they are too few for that, cautious constants stand in.
+Batched as in `ridge`.
 """
 
+from math import exp
 from typing import NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from .ridge import Blend, distances, experience, mean_distances
-
 NEAR = 0.03  # added to every distance: below it, two files are the same for all purposes
-SIGNS = (
-    "constant",
-    "classes",
-    "spread",
-    "unevenness",
-    "looseness",
-    "top score",
-    "lead",
-    "nearest",
-    "all",
-    "names",
-    "few",
-)
-TURNED_AWAY = 0.08  # of good queries, at a familiarity of one half
-SHARPENINGS = torch.logspace(-2, 4, 49, base=2)
-WEIGHTS = 2 * len(SIGNS)  # each sign's weight with one example a class, then what experience adds to it
+LOG_GAINS = torch.linspace(-1, 6, 57)
+GAIN_DOUBT = 0.35  # the scale of a Laplace prior on a task's log gain: most are near the usual one, and a few far off
+WRONG_LABELS = 0.02  # of the examples: so that one of them does not flatten every answer
+TELLING = 0.5  # of the usual gain: below it, the examples are poor at telling their classes apart
+TURNED_AWAY = 0.1  # of the left-out examples, at a familiarity of one half
+MOST_RISE = 0.9  # of the limit: examples from one sitting are more alike than a new query is
+FEW_CLASSES = 0.6  # over their number, it lowers the limit: the nearest of few examples is further off
+STEEPNESS = 6.0
 
 
 class Calibration(NamedTuple):
-    """Weights of the SIGNS."""
+    log_gain: float  # of the usual factor from scores to logits
+    limit: float  # the `fit` below which a query is unfamiliar, where the examples cannot say
+    repeats: float  # with so many examples beyond the first of each class, they have half of the say in the limit
+    lone_distance: float  # stands for the distance between classes, where there is only one
 
-    gain: Tensor  # to the log of the factor between scores and logits
-    familiarity: Tensor  # to log-odds; 0 is where about one in ten good queries is turned away
-    one_class: Tensor  # the same, where there is no other class to measure distances against
+
+class LeftOut(NamedTuple):
+    """Examples, each as the others judge it. A class's only example is never among them."""
+
+    scores: Tensor  # (..., checks, classes)
+    nearest: Tensor  # (..., checks) the distance to the nearest other example
+    targets: Tensor  # (checks,)
 
 
-class Spacing(NamedTuple):
-    """How the examples lie among themselves. Each tensor is (..., 1)."""
-
-    known: float  # their `experience`
-    unit: Tensor  # the mean distance between classes
-    within: Tensor  # that within them
-    unevenness: Tensor  # of the distances between classes
+class Confidence(NamedTuple):
+    gain: Tensor  # (..., 1, 1) what scores are multiplied by to give logits
+    telling: Tensor  # (..., 1) from 0 to 1, how well the examples tell their classes apart
+    unit: Tensor  # (..., 1) the mean distance between classes
+    limits: Tensor  # (..., classes) for a query that is most like that class
 
     @classmethod
-    def of(cls, kernels: Tensor, y: Tensor, mix: Blend) -> "Spacing":
-        support = distances(kernels, mix.scales) + NEAR
-        within, between = (mean[..., None].clamp(min=NEAR) for mean in mean_distances(support, y))
-        unit = between if y.shape[1] > 1 else torch.ones_like(between)
-        _, unevenness = mean_distances((support / unit[..., None] - 1).abs(), y)
-        return cls(experience(y), unit, within, unevenness[..., None])
+    def of(cls, left_out: LeftOut, between: Tensor, sizes: Tensor, usual: Calibration) -> "Confidence":
+        """`between` is (...) the examples' mean distance between classes, and `sizes` (classes,) their numbers."""
+        classes, repeats = len(sizes), len(left_out.targets) - len(left_out.targets.unique())
+        unit = (between + NEAR if classes > 1 else torch.full_like(between, usual.lone_distance))[..., None]
+        gain = _gain(left_out, usual.log_gain)
+        telling = (gain / exp(usual.log_gain) / TELLING).clamp(max=1)
+        limit = cautious = torch.full_like(unit, usual.limit - FEW_CLASSES / classes * (classes > 1))
+        if repeats:
+            conformal = fit(left_out.scores, left_out.nearest, unit).quantile(TURNED_AWAY, -1, keepdim=True)
+            say = telling * repeats / (repeats + usual.repeats)
+            limit = cautious + say * (conformal - cautious).clamp(max=MOST_RISE)
+        return cls(gain[..., None], telling, unit, limit.where(sizes > 1, limit.minimum(cautious)))
+
+    def familiarity(self, scores: Tensor, nearest: Tensor) -> Tensor:
+        """(..., queries) from their scores, and their distances to the nearest example."""
+        return (STEEPNESS * (fit(scores, nearest, self.unit) - self.limits.gather(-1, scores.argmax(-1)))).sigmoid()
 
 
-def signs(scores: Tensor, query_distances: Tensor, spacing: Spacing, mix: Blend) -> Tensor:
-    """(..., queries, WEIGHTS) from (..., queries, classes) scores and (..., queries, n) distances, NaN to skip one."""
-    (known, unit, within, unevenness), classes = spacing, scores.shape[-1]
-    floor = -1.5 if classes > 1 else -torch.inf  # ratios beyond those that the weights were chosen on count no further
-    best, second = F.pad(scores, (0, 1), value=-1).topk(2).values.unbind(-1)
-    apart = (query_distances + NEAR) / unit[..., None]
-    columns: list[float | Tensor] = [
-        1,
-        1 / classes,
-        unit.log(),
-        3 * unevenness.clamp(max=0.4),
-        (within / unit).log().clamp(min=floor) * (known > 0),
-        3 * best.clamp(max=0.6) * (classes > 1),
-        3 * (best - second).clamp(max=0.6) * (classes > 1),
-        apart.nan_to_num(torch.inf).amin(-1).log().clamp(min=floor),
-        apart.nanmean(-1).log().clamp(min=floor / 3),
-        mix.name_scale[..., None] / 10 * (classes > 1),
-        4 * known * (1 - known),  # the distances within classes rest on only a few pairs
-    ]
-    plain = torch.stack([column + torch.zeros_like(best) for column in columns], -1)
-    return torch.cat([plain, known * plain], -1)
+def fit(scores: Tensor, nearest: Tensor, unit: Tensor) -> Tensor:
+    """How well files fit their best class: by its score, and by being nearer to an example than other classes are."""
+    return scores.amax(-1) - ((nearest + NEAR) / unit).log()
 
 
-def gain(evidence: Tensor, calibration: Calibration) -> Tensor:
-    """(..., queries) what each query's scores are multiplied by to give logits."""
-    return (evidence @ calibration.gain).exp()
-
-
-def familiarity_logit(evidence: Tensor, classes: int, calibration: Calibration) -> Tensor:
-    return evidence @ (calibration.familiarity if classes > 1 else calibration.one_class)
-
-
-def corrected(calibration: Calibration, evidence: Tensor, scores: Tensor, targets: Tensor) -> Calibration:
-    """With the constants that suit many left-out examples: the weights were chosen on tasks of a few classes.
-
-    Examples are often more like each other than a new query is, so they never make it turn more queries away.
-    """
-    logits = gain(evidence, calibration)[:, None] * scores
-    doubt = 1 / len(targets)  # if every example is right, the likeliest gain would be endless
-    losses = torch.stack([F.cross_entropy(times * logits, targets, label_smoothing=doubt) for times in SHARPENINGS])
-    shortfall = -familiarity_logit(evidence, scores.shape[1], calibration).quantile(TURNED_AWAY)
-    constant = torch.eye(WEIGHTS)[SIGNS.index("constant")]
-    return calibration._replace(
-        gain=calibration.gain + constant * SHARPENINGS[losses.argmin()].log(),
-        familiarity=calibration.familiarity + constant * shortfall.clamp(min=0),
-    )
+def _gain(left_out: LeftOut, usual: float) -> Tensor:
+    """The posterior mean of its logarithm. Examples that cannot tell each other apart bring it near to nothing."""
+    scores, rows = left_out.scores, torch.arange(len(left_out.targets))
+    chances = torch.stack([(gain * scores).softmax(-1)[..., rows, left_out.targets] for gain in LOG_GAINS.exp()], -1)
+    likelihood = ((1 - WRONG_LABELS) * chances + WRONG_LABELS / scores.shape[-1]).log().sum(-2)
+    posterior = (likelihood - (LOG_GAINS - usual).abs() / GAIN_DOUBT).softmax(-1)
+    return (posterior @ LOG_GAINS).exp()[..., None]

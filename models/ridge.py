@@ -104,10 +104,10 @@ class Fit(NamedTuple):
         return (self.blend.scales[..., None, None] * centred).sum(-3) @ self.dual + self.name_scores(names) + self.bias
 
     def left_out_scores(self, y: Tensor, rows: Tensor) -> Tensor:
-        """(rows, classes) from a ridge without each of these examples, in closed form. Not batched."""
+        """(..., rows, classes) from a ridge without each of these examples, in closed form."""
         priors = (y.sum(0) - y[rows]) / (len(y) - 1)
-        fitted = y[rows] - self.misses[rows] * self.dual[rows]
-        return fitted - priors + self.blend.size_share * (priors - 1 / y.shape[1])
+        fitted = y[rows] - self.misses[..., rows, :] * self.dual[..., rows, :]
+        return fitted - priors + self.blend.size_share[..., None, None] * (priors - 1 / y.shape[1])
 
     def weights(self, dual: Tensor) -> Tensor:
         """(cues, n) what each similarity, less its mean, is multiplied by in the score of these (n,) dual weights."""

@@ -13,6 +13,7 @@ from .study import Outcome, Study
 SHARPNESS = np.geomspace(1 / 16, 8, 15)  # powers that its probabilities may need, to be as sure as it should be
 WRONG_SHARES = np.geomspace(0.005, 0.3, 8)  # of the labels; each is thought as likely as the next
 DOUBTFUL = 0.2  # a label with this chance of being wrong has no say when the others are judged again
+ROUNDS = 2
 OUTLIER_Z = 3.5  # Iglewicz and Hoaglin's cut for the modified z-score
 OUTLIER_REACH = 0.75  # of the way from how classmates compare to how unrelated files do
 MIN_CLASS_FOR_OUTLIERS = 4
@@ -80,7 +81,11 @@ def suspect_labels(study: Study) -> list[Suspect]:
     classes, examples = study.classifier.classes, study.classifier.examples
     judged = [outcome for outcome in study.left_out if study.can_leave_out(outcome.item)]
     tested = study.outcomes if study.has_tests else []
-    if doubted := {suspect.item for suspect in _suspects(judged, classes, above=DOUBTFUL)}:
+    doubted: set[Example] = set()
+    for _ in range(ROUNDS):  # two wrong labels may each hide the other
+        if not (new := {suspect.item for suspect in _suspects(judged, classes, above=DOUBTFUL)} - doubted):
+            break
+        doubted |= new
         trusted = {example.label for example in examples if example not in doubted}
         aside = [example for example in examples if example in doubted and example.label in trusted]
         calmer = study.of_examples([e for e in examples if e not in doubted or e.label not in trusted])

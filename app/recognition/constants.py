@@ -28,15 +28,13 @@ class Profile:
     def from_json(cls, data: dict[str, Any]) -> "Profile":
         names = [cue.name for cue in CUES]
         values = data | {"trust": list(data["trust"].values())}
-        recipe, calibration = (
-            [torch.tensor(values[name]) for name in kind._fields] for kind in (FusionConstants, Calibration)
-        )
-        return cls([names.index(name) for name in data["trust"]], FusionConstants(*recipe), Calibration(*calibration))
+        recipe = FusionConstants(*(torch.tensor(values[name]) for name in FusionConstants._fields))
+        return cls([names.index(name) for name in data["trust"]], recipe, Calibration(**data["calibration"]))
 
     def to_json(self) -> dict[str, Any]:
-        tensors = self.recipe._asdict() | self.calibration._asdict()
-        data = {name: tensor.double().round(decimals=3).tolist() for name, tensor in tensors.items()}
-        return data | {"trust": {CUES[cue].name: trust for cue, trust in zip(self.cues, data["trust"], strict=True)}}
+        data = {name: tensor.double().round(decimals=3).tolist() for name, tensor in self.recipe._asdict().items()}
+        trust = {CUES[cue].name: trust for cue, trust in zip(self.cues, data["trust"], strict=True)}
+        return data | {"trust": trust, "calibration": {k: round(v, 2) for k, v in self.calibration._asdict().items()}}
 
     def with_cue(self, cue: int, *, trusted_as: int) -> "Profile":
         trust = torch.cat([self.recipe.trust, self.recipe.trust[self.cues.index(trusted_as), None]])

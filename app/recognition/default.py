@@ -26,6 +26,7 @@ from .regions import region_evidence
 from .similarities import Columns, Similarities
 
 ALL_PAIRS_UP_TO = 500  # examples: more are compared by pooled vectors, in time and memory that are linear in them
+GUESSING = 0.7  # of a Confidence's `telling`
 
 
 class DefaultMethod(Method):
@@ -112,7 +113,7 @@ class RidgeClassifier(Classifier):
             return Margin(label, rival, [], self._notes(query))
         ((fusion, _),) = self._by_fusion([query])
         fit, names, table = fusion.fit, fusion.name_cosines([query]), fusion.examples.table([query])
-        (gain,) = fusion.gain(fusion.score([query], table)[1])
+        gain = float(fusion.confidence.gain)
 
         def margin(by_label: Tensor) -> Tensor:
             return gain * (by_label[..., self.labels.index(label)] - by_label[..., self.labels.index(rival)])
@@ -177,7 +178,10 @@ class RidgeClassifier(Classifier):
         if self._is_empty(query):
             return ["The query is one flat colour, so there is nothing to recognise."]
         pooled = "With so many examples, regions are compared by their kinds and movements as wholes, not pair by pair."
-        return self._notes_on_motion(query) + [pooled] * bool(self.pooling)
+        guessing = "The examples cannot tell their own classes apart, so this is little more than a guess."
+        ((fusion, _),) = self._by_fusion([query])
+        is_guessing = float(fusion.confidence.telling) < GUESSING
+        return [guessing] * is_guessing + self._notes_on_motion(query) + [pooled] * bool(self.pooling)
 
     def _notes_on_motion(self, query: Features) -> list[str]:
         stills = [example.name for example in self.examples if example.features.motion is None]

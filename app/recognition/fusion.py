@@ -7,6 +7,7 @@ from itertools import chain, islice
 import torch
 from torch import Tensor
 
+from ..features.describer import batched
 from ..features.features import Features
 from ..networks import confidence, ridge
 from .alignment import EITHER_WAY
@@ -16,7 +17,7 @@ from .method import Verdicts
 from .similarities import Columns, Similarities
 
 SAMPLE, SAMPLE_SHOTS = 400, 5  # the examples, and the fewest of a class, by which a large set's cues are weighed
-MANY = 200  # examples: from here they can check the calibration, and no one of them sways the cues' weights
+MANY = 200  # examples: from here no one of them sways the cues' weights
 ROWS_AT_ONCE = 256
 
 
@@ -41,12 +42,11 @@ class Fusion:
         )
         y = self._one_hot()
         self.fit = ridge.fit(self._support, self.name_cosines(files), y, profile.recipe)
-        self._spacing = confidence.Spacing.of(self._support.kernels, y[self._support.sample], self.fit.blend)
-        self._calibration, sample = profile.calibration, self._support.sample
-        if len(checks := sample[self.sizes[targets[sample]] > 1]) >= MANY and len(self.sizes) > 1:
-            scores = self.fit.left_out_scores(y, checks)
-            signs = self._left_out_signs(scores, checks)
-            self._calibration = confidence.corrected(self._calibration, signs, scores, targets[checks])
+        sample = self._support.sample
+        checks = sample[self.sizes[targets[sample]] > 1]
+        left_out = confidence.LeftOut(self.fit.left_out_scores(y, checks), self._nearest_other(checks), targets[checks])
+        _, between = ridge.mean_distances(self.distances(self._support.kernels), y[sample])
+        self.confidence = confidence.Confidence.of(left_out, between, self.sizes, profile.calibration)
 
     @property
     def mirror_share(self) -> float:
@@ -65,17 +65,9 @@ class Fusion:
     def distances(self, table: Tensor) -> Tensor:
         return ridge.distances(table, self.fit.blend.scales)
 
-    def score(self, queries: Sequence[Features], table: Tensor) -> tuple[Tensor, Tensor]:
-        """(queries, labels) scores, from the queries' table with the examples; and the signs of how sure it may be."""
-        scores = self.fit.scores(table, self.name_cosines(queries))
-        return scores, confidence.signs(scores, self.distances(table), self._spacing, self.fit.blend)
-
-    def gain(self, signs: Tensor) -> Tensor:
-        """(queries,) from scores to logits."""
-        return confidence.gain(signs, self._calibration)
-
     def judge(self, queries: Sequence[Features]) -> Verdicts:
-        return self._verdicts(*self.score(queries, self.examples.table(queries)))
+        table = self.examples.table(queries)
+        return self._verdicts(self.fit.scores(table, self.name_cosines(queries)), _least(self.distances(table)))
 
     def judge_left_out(self, rows: Tensor) -> Verdicts:
         """Of the examples at these places."""
@@ -85,23 +77,27 @@ class Fusion:
         else:
             names = self.name_cosines(self.examples.files)
             scores = ridge.left_out_scores(self._support, names, y, self.profile.recipe)[rows]
-        logits, familiarity = self._verdicts(scores, self._left_out_signs(scores, rows))
+        logits, familiarity = self._verdicts(scores, self._nearest_other(rows))
         return Verdicts(logits.masked_fill(y[rows] == self.sizes, -torch.inf), familiarity)
 
-    def _verdicts(self, scores: Tensor, signs: Tensor) -> Verdicts:
-        familiarity = confidence.familiarity_logit(signs, len(self.sizes), self._calibration).sigmoid()
-        return Verdicts(self.gain(signs)[:, None] * scores, familiarity)
+    def _verdicts(self, scores: Tensor, nearest: Tensor) -> Verdicts:
+        return Verdicts(self.confidence.gain * scores, self.confidence.familiarity(scores, nearest))
 
-    def _left_out_signs(self, scores: Tensor, rows: Tensor) -> Tensor:
-        signs = []
-        for some, places in zip(scores.split(ROWS_AT_ONCE), rows.split(ROWS_AT_ONCE), strict=True):
-            distances = self.distances(self.examples.table([self.examples.files[row] for row in places.tolist()]))
-            others = distances.scatter_(1, places[:, None], torch.nan)
-            signs.append(confidence.signs(some, others, self._spacing, self.fit.blend))
-        return torch.cat(signs)
+    def _nearest_other(self, rows: Tensor) -> Tensor:
+        """(rows,) the distance from each of these examples."""
+        nearest = torch.empty(len(rows))
+        for some in batched(range(len(rows)), ROWS_AT_ONCE):
+            distances = self.distances(self.examples.table([self.examples.files[row] for row in rows[some].tolist()]))
+            nearest[some] = _least(distances.scatter_(1, rows[some, None], torch.nan))
+        return nearest
 
     def _one_hot(self) -> Tensor:
         return torch.zeros(len(self.targets), len(self.sizes)).scatter_(1, self.targets[:, None], 1)
+
+
+def _least(distances: Tensor) -> Tensor:
+    """Of each row. Files that share no cue are as far apart as unrelated ones."""
+    return distances.nan_to_num(1).amin(-1)
 
 
 def _sample(targets: Tensor) -> Tensor:
