@@ -1,6 +1,6 @@
 """Are folders of frames known as clips, and answered as their clips are? Are a class's photos left as photos?
 
-python -m benchmarks.frames COLLECTION... [--files 4] [--every 1] [--answer]
+python -m benchmarks.frames COLLECTION... [--files 4] [--every 1] [--kind png] [--answer]
 """
 
 import argparse
@@ -15,15 +15,15 @@ from app.media.reader import open_footage
 from app.media.scratch import Scratch
 from app.media.source import Source
 
-SHORT_SIDE, JPEG_QUALITY = 360, 90
+FULL_SIZE, JPEG_QUALITY = 10_000, 90
 
 
-def as_frames(clip: Source, folder: Path, every: int) -> Source | None:
-    """The clip, written out as JPEG files and read back by itself. None if those are taken for photos."""
+def as_frames(clip: Source, folder: Path, every: int, kind: str) -> Source | None:
+    """The clip, written out as pictures and read back by itself. None if those are taken for photos."""
     footage = open_footage(clip)
     folder.mkdir(parents=True)
     for number, frame in enumerate(footage.frames(range(0, len(footage.times), every))):
-        Image.fromarray(frame.rgb(SHORT_SIDE)).save(folder / f"{number}.jpg", quality=JPEG_QUALITY)
+        Image.fromarray(frame.rgb(FULL_SIZE)).save(folder / f"{number}.{kind}", quality=JPEG_QUALITY, compress_level=1)
     first, *others = open_files(folder, fps=len(footage.times) / footage.duration_seconds / every)
     return None if others else first
 
@@ -44,7 +44,7 @@ def measure(path: Path, args: argparse.Namespace) -> str:
     clips, frames = defaultdict[str, list[Source]](list), defaultdict[str, list[Source]](list)
     chosen = [(label, clip) for label, files in classes.items() for clip in files[-args.files :]]
     for number, (label, clip) in enumerate(chosen):
-        if packed := as_frames(clip, scratch.folder / str(number), args.every):
+        if packed := as_frames(clip, scratch.folder / str(number), args.every, args.kind):
             clips[label].append(clip)
             frames[label].append(packed)
     said = f"{sum(map(len, frames.values()))} of {len(chosen)} folders of frames read as a clip"
@@ -59,6 +59,7 @@ def main() -> None:
     parser.add_argument("collections", nargs="+", type=Path)
     parser.add_argument("--files", type=int, default=4, help="clips of each class")
     parser.add_argument("--every", type=int, default=1, help="keep one frame in so many")
+    parser.add_argument("--kind", choices=("png", "jpg"), default="png", help="of the frames")
     parser.add_argument("--answer", action="store_true", help="also compare the labels, with one example a class")
     args = parser.parse_args()
     for path in args.collections:
