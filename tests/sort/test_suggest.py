@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from itertools import product
 
@@ -6,9 +7,12 @@ import pytest
 from scipy.stats import binom
 
 from app import Lens
+from app.analysis.choosing import POOL
 from app.analysis.spot_checks import CONFIDENCE, Estimate
 from app.cli import main
 from app.errors import InputError
+from app.recognition.likeness import ALL_PAIRS_UP_TO
+from tests.support.studies import clusters
 from tests.support.worked import ASSETS, UNSORTED, action, leaf, truth_of
 
 
@@ -18,6 +22,15 @@ def test_the_first_files_reach_every_class(capsys):
     assert [list(row) for row in rows] == [["file"]] * 10 and len({row["file"] for row in rows}) == 10
     assert len({truth_of(row["file"]) for row in rows}) == 5
     assert Lens().suggest(UNSORTED, 4) == [row["file"] for row in rows[:4]]
+
+
+def test_a_large_folder_goes_by_pooled_vectors_of_a_sample():
+    files = clusters(7, 100)
+    files = random.Random(0).sample(files, len(files))
+    assert len(files) > POOL > ALL_PAIRS_UP_TO
+    order, groups = Lens().choose([file.features for file in files], [], 7)
+    assert len({files[place].label for place in order}) == 7
+    assert all(len({files[place].label for place in group}) == 1 for group in groups)
 
 
 def test_with_examples_it_turns_to_what_has_no_class_yet():
