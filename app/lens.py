@@ -16,12 +16,14 @@ from .analysis.inspections import InspectionFindings
 from .analysis.study import Study
 from .collections.given import Examples, File, Input, Inputs, collection_of, source_of, sources_of
 from .collections.labelled import Collection
+from .collections.marks import annotated_in
 from .collections.packing import pack_files, unpack_files
 from .collections.saved import save_set
 from .errors import InputError, InputWarning, OnProblem, refuse
 from .features.cache import Cache, default_folder
 from .features.describer import batched, once
 from .features.features import Features
+from .features.steps import Steps
 from .loading import Settings, shared_method
 from .media.footage import Footage
 from .media.limits import MAX_FITTED_EXAMPLES
@@ -34,7 +36,7 @@ from .recognition.method import Classifier, Example
 from .recognition.recogniser import Recogniser
 from .temporal.answers import Answerer
 from .temporal.live import live_window_seconds
-from .temporal.scan import Scan, open_recording
+from .temporal.scan import Scanner, describe_recording, open_recording
 from .temporal.segments import Segment
 from .temporal.watching import judge_window
 
@@ -43,7 +45,7 @@ if TYPE_CHECKING:  # these bring in Plotly and SciPy, which a plain prediction s
     from .plots.inspection_report import InspectionReport
     from .plots.report import Report
 
-__all__ = ["Answer", "Example", "Features", "Lens", "Scan", "open_recording", "shuffled"]
+__all__ = ["Answer", "Example", "Features", "Lens", "Scanner", "Steps", "open_recording", "shuffled"]
 
 FILES_AT_ONCE = 256
 
@@ -78,7 +80,7 @@ class Lens:
     def _start(self, settings: Settings, recogniser: Recogniser | None = None) -> None:
         self.settings = settings
         self.recogniser = recogniser or Recogniser(shared_method(settings.choice), Cache(Features, default_folder()))
-        self._answerer = Answerer(self.recogniser.describer, remember=1)
+        self._answerer = Answerer(self.recogniser, remember=1)
         self._taught: _Taught | None = None
 
     # Teaching
@@ -145,9 +147,8 @@ class Lens:
         taught, label = self._fitted(), None
         classifier = taught.classifier
         if isinstance(query, Segment):
-            if not (query.window and query.window.given_by == classifier.identity):
-                raise InputError("the examples have changed since that segment was found; scan again")
-            query, label = query.window, query.label
+            features, label = self.recogniser.describer.describe_one(part := query.source), query.label
+            query = Answer.of(classifier.predict([features])[0], classifier, part, features, part.trim)
         if isinstance(query, Answer) and query.given_by == classifier.identity:
             features = query.features or self.recogniser.describer.describe_one(query.source)
             answer = replace(query.at_sensitivity(self.settings.sensitivity), features=features)
@@ -158,10 +159,18 @@ class Lens:
         why = explanation_of(classifier, answer, label=label)
         return why.against(rival) if rival else why
 
-    def scan(self, recording: Input) -> list[Segment]:
-        """The stretches of a long recording in which the classes happen, in order of time."""
-        sensitivity = self.settings.sensitivity
-        return self.new_scan(source_of(recording, "recording"), [sensitivity]).run().segments(sensitivity)
+    def scan(
+        self, recording: Input, *, annotated: File | Collection | None = None, on_problem: OnProblem | None = None
+    ) -> list[Segment]:
+        """The stretches of a long recording in which the classes happen, in order of time.
+
+        It learns from the examples, if there are any, and from a table of `annotated` recordings' segments.
+        """
+        source, on_problem = source_of(recording, "recording"), on_problem or _warn
+        open_recording(source)  # refused before anything is learned
+        segments = [] if annotated is None else annotated_in(annotated, on_problem).items
+        examples = self.collection.items if self._taught or not segments else []
+        return self.scanner(examples, segments, on_problem=on_problem).scan(source, self.settings.sensitivity).segments
 
     def suggest(self, files: Inputs, count: int = 10, *, on_problem: OnProblem = refuse) -> list[str]:
         """The names of the files that are most worth labelling, in order. It needs no examples, but heeds any."""
@@ -326,8 +335,19 @@ class Lens:
         answer = Answer.of(said, classifier, Source(Path(), name), features)
         return explanation_of(classifier, self._inspected(taught, answer, footage), footage=footage)
 
-    def new_scan(self, recording: Source, sensitivities: Sequence[float]) -> Scan:
-        return Scan(self.classifier, self.recogniser.method.extractor, recording, sensitivities)
+    def scanner(
+        self,
+        examples: Sequence[Item],
+        annotated: Sequence[Item],
+        *,
+        earlier: Scanner | None = None,
+        on_problem: OnProblem = refuse,
+    ) -> Scanner:
+        """It needs no `fit`."""
+        return Scanner(self.recogniser.sequencer, examples, annotated, earlier=earlier, on_problem=on_problem)
+
+    def describe_recording(self, recording: Source, parts: list[Steps]) -> Steps:
+        return describe_recording(self.recogniser.sequencer, recording, parts)
 
     def study(self, tests: Sequence[Example] | None = None, earlier: Study | None = None) -> Study:
         """An `earlier` one, of the same model, spares the scanning of its long clips."""
@@ -396,7 +416,7 @@ class Lens:
 
     def _patient_answerer(self) -> Answerer:
         """For work that asks about the same files under many sets of examples."""
-        return Answerer(self.recogniser.describer, remember=None)
+        return Answerer(self.recogniser, remember=None)
 
 
 def _usual_for(given: Examples | None) -> OnProblem:

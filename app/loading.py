@@ -113,7 +113,9 @@ def load_method(choice: ModelChoice) -> Method:
         folder = find_model(str(CHECKPOINTS / choice.model) if choice.model in SHIPPED else choice.model)
         if folder.kind != "motion":
             trained = TrainedManta(folder, device) if folder.kind == "manta" else TrainedSaml(folder, device)
-            return PublishedMethod(SHIPPED.get(choice.model, folder.title), trained)
+            return PublishedMethod(
+                SHIPPED.get(choice.model, folder.title), trained, DefaultExtractor(choice.backbone, motion, device)
+            )
         folder.load()  # motion weights take the place of the default's; damaged ones are refused here
         motion = folder.path
     return DefaultMethod(DefaultExtractor(choice.backbone, motion, device, uses_siglip=choice.quality == "best"))

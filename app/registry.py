@@ -67,6 +67,8 @@ class ModelRegistry:
                     extractor: Any
                     for extractor in filter(None, (method.extractor, method.patch_extractor)):
                         extractor.encode = self._on_device(extractor.encode)
+                    extractor = method.step_extractor
+                    extractor.encode_steps = self._on_device(extractor.encode_steps)
             return self._methods[choice]
 
     def load(self, choice: ModelChoice) -> None:

@@ -1,4 +1,4 @@
-"""Many answers as a table, and as copies of the files in a folder for each class."""
+"""Many answers as a table, and as copies of the files, or clips of a recording, in a folder for each class."""
 
 import filecmp
 import shutil
@@ -12,9 +12,13 @@ from .collections.tables import FORMULA_STARTS, csv_bytes, write_csv
 from .media.atomic import atomic_write
 from .media.frames import is_packed_frames, unpacked_frames
 from .media.names import NONE_OF_THESE, safe_filename
+from .media.preview import write_stretches
+from .media.reader import open_footage
 from .media.source import Source
 from .recognition.answer import Answer
+from .temporal.segments import Segment
 
+CLIP_SHORT_SIDE = 1080
 COLUMNS = ("file", "label", "probability", "familiarity", "unknown", "start_seconds", "end_seconds", "answer")
 TABLE_NAME, TABLE_COLUMNS = "metadata.csv", ("file_name", "label", "labelled_by", "original")  # as `imagefolder` reads
 INSPECTION_COLUMNS = ("score", "limit")
@@ -120,3 +124,13 @@ def write_zip(path: Path, layout: SortedFolders, files: Iterable[Answer | Filed]
             rows.append(["./" * place.startswith(FORMULA_STARTS) + place, file.verdict, by, source.name])
         if with_table:
             archive.writestr(TABLE_NAME, csv_bytes(TABLE_COLUMNS, rows))
+
+
+def write_clips(folder: Path, recording: Source, segments: Sequence[Segment]) -> None:
+    """Each segment as a clip, named after its recording and its start. No file is replaced."""
+    layout, trims = SortedFolders(sorted({segment.label for segment in segments})), {}
+    for segment in segments:
+        clip = Source(recording.path, f"{PurePath(recording.name).stem} at {segment.start_seconds:.3f} s.mp4")
+        place = _first(layout.places(Filed(clip, segment.label)), lambda place: not (folder / place).exists())
+        trims[folder / place] = segment.trim
+    write_stretches(open_footage(recording), trims, CLIP_SHORT_SIDE, "Cutting the clips")

@@ -1,6 +1,6 @@
 """People acting in scenes, as lists of (240, 320, 3) uint8 RGB frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +23,7 @@ class Segment:
 
 
 UNTAUGHT = "kick"
-RECORDING_SECONDS = 30
+CLOSING_SECONDS = 1.2
 ROUTINE = (
     Segment(1.5, 4.5, "wave"),
     Segment(6.0, 8.6, "walk right"),
@@ -79,15 +79,17 @@ def render_hard_action(seed: int) -> list[np.ndarray]:
     return [film(scene, *figures) for figures in zip(passing, waving, strict=True)]
 
 
-def render_recording(seed: int) -> Iterator[np.ndarray]:
-    """One person goes through ROUTINE, and stands idle in its gaps."""
+def render_recording(seed: int, routine: Sequence[Segment] = ROUTINE) -> Iterator[np.ndarray]:
+    """One person goes through a routine, and stands idle in its gaps."""
     rng = np.random.default_rng(seed)
     scene, person, actions = backdrop(seed, rng), Person.random(rng, seed), ACTIONS | {UNTAUGHT: KICK}
     x, height_pixels = 68.0, 135
-    for seconds in np.arange(RECORDING_SECONDS * FRAMES_PER_SECOND) / FRAMES_PER_SECOND:
+    for seconds in (
+        np.arange(round((routine[-1].end_seconds + CLOSING_SECONDS) * FRAMES_PER_SECOND)) / FRAMES_PER_SECOND
+    ):
         turn = 20 if x < WIDTH / 2 else -20
         pose = IDLE.pose(seconds / IDLE.cycle_seconds, turn)
-        for segment in ROUTINE:
+        for segment in routine:
             inside = min(seconds - segment.start_seconds, segment.end_seconds - seconds)
             if inside > 0:
                 action, ramp = actions[segment.label], min(inside / EASE_SECONDS, 1)

@@ -11,52 +11,57 @@ import io
 import math
 import time
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 from PIL import Image
 
 from app.cli.common import add_model_options, scratch_folder
+from app.collections.given import collection_of
+from app.features.sequencer import Sequencer
 from app.media.source import Source
 from app.progress import reporting_to
-from app.temporal.scan import open_recording
+from app.recognition.method import DEFAULT_SENSITIVITY
+from app.temporal.scan import Scanner, describe_recording, open_recording
 from benchmarks.common import lens_for
 from benchmarks.page_client import PageClient
 from benchmarks.recordings import join, pictures_of
 from benchmarks.serving import ROOT, model_options, serving
 
 ACTIONS = ROOT / "assets" / "actions"
-SIZES = ((320, 240), (1280, 720))
+SIZES = ((640, 480), (1280, 720))
 CAMERA_RATE = 15
 # For each kind of set: its place among the worked examples, the frames' size, and how many seconds of them are sent.
 LIVE_SETS = {"clips": (0, (400, 300), 6.0), "images": (1, (640, 480), 0.0)}
 
 
-def memory_during(work: Callable[[], object]) -> list[int]:
-    """In bytes, at each step that the work reports."""
-    process, samples = psutil.Process(), []
-    with reporting_to(lambda *_: samples.append(process.memory_info().rss)):
-        work()
-    return samples
-
-
 def time_scans(args: argparse.Namespace, scratch: Path) -> None:
     lens = lens_for(args)
-    lens.recogniser.method.extractor.load()
-    lens.fit(args.support)
+    lens.recogniser.sequencer.extractor.load()
+    scanner = Scanner(
+        Sequencer(lens.recogniser.sequencer.extractor, None), collection_of(args.support).items
+    )  # no cache
     source = Source(args.recording, args.recording.name)
     loops = math.ceil(args.seconds / open_recording(source).duration_seconds)
     for width, height in SIZES:
         path = scratch / f"{height}.mp4"
         join([source] * loops, path, (width, height))
-        began = time.perf_counter()
-        scan = lens.new_scan(Source(path, path.name), [lens.settings.sensitivity])
-        memory = memory_during(scan.run)
-        speed = scan.footage.duration_seconds / (time.perf_counter() - began)
-        halves = (f"{max(half) / 1e6:.0f}" for half in (memory[: len(memory) // 2], memory[len(memory) // 2 :]))
-        print(f"scan {width}x{height}: {speed:.1f} times as fast as it plays, {len(memory) - 1} windows;", end=" ")
-        print(f"{' then '.join(halves)} MB at most in each half", flush=True)
+        print(f"scan {width}x{height}: {time_scan(scanner, Source(path, path.name))}", flush=True)
+
+
+def time_scan(scanner: Scanner, recording: Source) -> str:
+    began, process, memory = time.perf_counter(), psutil.Process(), list[int]()
+    with reporting_to(lambda *_: memory.append(process.memory_info().rss)):
+        steps = describe_recording(scanner.sequencer, recording)
+    marks = scanner.timeline(recording, steps, DEFAULT_SENSITIVITY).segments[::2]
+    scanned = time.perf_counter()
+    scanner.timeline(recording, steps, DEFAULT_SENSITIVITY, marks)
+    return (
+        f"{steps.edges[-1] / (scanned - began):.1f} times as fast as it plays, "
+        f"in {max(*memory, process.memory_info().rss) / 1e6:.0f} MB; "
+        f"with {len(marks)} marks, a correction takes {time.perf_counter() - scanned:.2f} s"
+    )
 
 
 def camera_frames(size: tuple[int, int]) -> list[str]:

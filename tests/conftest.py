@@ -84,3 +84,11 @@ def page(server, browser):
 
     with visiting(browser, server) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def workout(tmp_path_factory):
+    """One unbroken shot of tests.support.recordings.WORKOUT."""
+    from tests.support.recordings import WORKOUT, write_recording
+
+    return write_recording(tmp_path_factory.mktemp("recordings") / "workout.mp4", 5, WORKOUT)

@@ -10,8 +10,8 @@ from ..media.outputs import OutputKind, check_output, check_writable
 from .reading import COLLECTION_HELP
 
 
-def add_answer_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--support", required=True, type=Path, help=f"the examples: {COLLECTION_HELP}")
+def add_answer_options(parser: argparse.ArgumentParser, *, needs_support: bool = True) -> None:
+    parser.add_argument("--support", required=needs_support, type=Path, help=f"the examples: {COLLECTION_HELP}")
     parser.add_argument("--json", action="store_true", help="print one JSON list instead of a table")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write the table as CSV")
     parser.add_argument(

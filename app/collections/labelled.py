@@ -1,9 +1,9 @@
 """What every kind of collection is read into."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from ..media.frames import FRAMES_FILE
 from ..media.limits import MAX_CLASSES, MAX_EXAMPLES, check_limit
@@ -81,3 +81,18 @@ def _kind(source: Source) -> str:
     if name.endswith(VIDEO_SUFFIXES) or source.path.name.endswith(FRAMES_FILE):
         return "clip"
     return "image" if name.endswith(PICTURE_SUFFIXES) else ""
+
+
+class HasLabel(Protocol):
+    @property
+    def label(self) -> str: ...
+
+
+Labelled = TypeVar("Labelled", bound=HasLabel)
+
+
+def latest_of_each_class(items: Iterable[Labelled], count: int) -> list[Labelled]:
+    by_class = defaultdict(list)
+    for item in items:
+        by_class[item.label].append(item)
+    return [item for own in by_class.values() for item in own[-count:]]

@@ -12,7 +12,7 @@ NUMBERED = ("frames", "photos")
 TIMES = ("seconds", "milliseconds", "frames")
 SUBSETS = ("train", "val", "test", "all")
 ROLES = (
-    *("file", "label", "group", "split", "start", "end", "duration"),
+    *("file", "label", "group", "split", "start", "end", "duration", "labelled_by"),
     *("xmin", "ymin", "xmax", "ymax", "xcentre", "ycentre", "width", "height"),
 )
 CHOICES_NAMED = 6

@@ -16,6 +16,8 @@ from ..errors import InputError
 from ..media.atomic import atomic_write
 from ..media.failures import reading
 from ..media.limits import MAX_TABLE_BYTES, check_file
+from .annotations import Stretches, from_boris, from_eaf, from_subtitles
+from .entries import base_of, without_suffix
 from .headings import roles_of
 from .text import likeliest_encoding
 
@@ -70,6 +72,11 @@ def read_table(
     text = data.decode(likeliest_encoding(data, SPREADSHEET_ENCODINGS), "replace").removeprefix("\ufeff")
     if name.lower().endswith(".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _from_json(text, name)
+    if stretches := _from_annotations(data, text, name):
+        lines = [
+            Line(number, [file or without_suffix(base_of(name)), *rest]) for number, (file, *rest) in stretches.lines
+        ]
+        return Table(name, stretches.headings, lines)
     splitters = {delimiter: partial(_delimited, text, delimiter) for delimiter in DELIMITERS}
     splitters[" "] = partial(_listed, text)
     for find_header in (partial(_known_header, chosen), partial(_header_above_files, names_a_file)):
@@ -80,6 +87,16 @@ def read_table(
                         lines = [line for line in split() if line.number > header.number and line.cells != header.cells]
                     return Table(name, [cell.strip() for cell in header.cells], lines, delimiter, header.number > 0)
     return None
+
+
+def _from_annotations(data: bytes, text: str, name: str) -> Stretches | None:
+    if "<ANNOTATION_DOCUMENT" in text[:1000]:
+        return from_eaf(data, name)
+    for delimiter in DELIMITERS:
+        with suppress(csv.Error):
+            if events := from_boris(_delimited(text, delimiter), name):
+                return events
+    return from_subtitles(text)
 
 
 def _delimited(text: str, delimiter: str) -> Iterator[Line]:
@@ -152,13 +169,13 @@ def _guarded(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) else cell
 
 
-def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
     """In UTF-8 that Excel recognises. Text that would run as a formula gets an apostrophe first."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_guarded, row) for row in (header, *rows))
+    csv.writer(text, delimiter=delimiter).writerows(map(_guarded, row) for row in (header, *rows))
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:
     with atomic_write(path) as file:
-        file.write(csv_bytes(header, rows))
+        file.write(csv_bytes(header, rows, delimiter))

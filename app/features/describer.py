@@ -77,6 +77,12 @@ class Extractor(ABC, Generic[Prepared, Made]):
         """Run the networks. The result is on the CPU."""
 
 
+def cache_key(source: Source, identity: dict[str, str], device: torch.device, *more: str) -> str:
+    settings = [identity, device.type, str(choose_dtype(device)), uses_int8(device), *more]
+    facts = [content_hash(source.path, name=source.name), source.trim, source.rectangle, settings]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class _Pending:
     key: str
@@ -86,8 +92,6 @@ class _Pending:
 class Describer(Generic[Made]):
     def __init__(self, extractor: Extractor[Any, Made], cache: Cache[Made]) -> None:
         self.extractor, self.cache = extractor, cache
-        device = extractor.device
-        self._settings = [extractor.identity, device.type, str(choose_dtype(device)), uses_int8(device)]
 
     def describe(self, sources: Iterable[Source]) -> Iterator[Made | InputError]:
         """Each file's Features, or why it has none: in order, and in constant memory."""
@@ -123,8 +127,7 @@ class Describer(Generic[Made]):
 
     def _start(self, source: Source) -> Made | InputError | _Pending:
         try:
-            facts = [content_hash(source.path, name=source.name), source.trim, source.rectangle, self._settings]
-            key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+            key = cache_key(source, self.extractor.identity, self.extractor.device)
             return self.cache.get(key) or _Pending(key, self.extractor.prepare_file(source))
         except InputError as error:
             return error

@@ -1,8 +1,6 @@
 """The default method's networks: ModelInputs in, Features out."""
 
-import copy
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +14,13 @@ from .colour import colour_histogram
 from .describer import Extractor, once
 from .features import Features, Motion
 from .model_inputs import STILL_SPEED, Frames, ModelInputs, Movement, model_inputs
+from .pieces import PieceInputs
 from .regions import picture_regions, subject_regions, unit_mean
+from .steps import step_cues
 from .workers import CORES, MIN_CORES, model_inputs_elsewhere
 
 VERSION = 5  # part of every cache key: raise it with any change to what a file's Features would be
-SQUARES_REMEMBERED = 48
 STILL_PACE = torch.tensor([np.log(STILL_SPEED / 10), 0, 0], dtype=torch.float32)
-
-Network = Callable[[np.ndarray], Sequence[Tensor]]  # (n, side, side, 3) squares to outputs that each have n rows
 
 
 class DefaultExtractor(Extractor[ModelInputs, Features]):
@@ -40,8 +37,6 @@ class DefaultExtractor(Extractor[ModelInputs, Features]):
         self.manta = once(lambda: MotionManta.from_pretrained(motion_folder).to(device))
         self.siglip = once(lambda: PictureTower(device))
         self.siglip_text = once(TextTower)
-        self._to_backbone: Network = lambda squares: self.backbone()(torch.from_numpy(squares))
-        self._to_siglip: Network = lambda squares: [self.siglip()(torch.from_numpy(squares))]
 
     def load(self) -> None:
         self.backbone()
@@ -50,12 +45,6 @@ class DefaultExtractor(Extractor[ModelInputs, Features]):
             self.siglip()
             if self.device.type != "cpu":  # ZeroGPU deletes the file once the picture tower has been loaded from it
                 self.siglip_text()
-
-    def remembering(self) -> "DefaultExtractor":
-        """For overlapping windows: the same extractor, with no second look at a square that it has seen lately."""
-        same = copy.copy(self)
-        same._to_backbone, same._to_siglip = _remembered(self._to_backbone), _remembered(self._to_siglip)
-        return same
 
     def prepare(self, footage: Footage) -> ModelInputs:
         return model_inputs(footage)
@@ -77,40 +66,37 @@ class DefaultExtractor(Extractor[ModelInputs, Features]):
         """The backbone's view of each group of frames, from one call."""
         if not groups:
             return []
-        view = self._to_backbone(np.concatenate([frames.pixels for frames in groups]))
+        view = self.backbone()(torch.from_numpy(np.concatenate([frames.pixels for frames in groups])))
         counts = [len(frames.pixels) for frames in groups]
         return [BackboneOutput(*parts) for parts in zip(*(part.split(counts) for part in view), strict=True)]
 
     def siglip_vectors(self, batch: Sequence[ModelInputs]) -> Sequence[Tensor | None]:
         if not (self.uses_siglip and batch):
             return [None] * len(batch)
-        return self._to_siglip(np.stack([file.siglip for file in batch]))[0].unbind()
+        return self.siglip()(torch.from_numpy(np.stack([file.siglip for file in batch]))).unbind()
 
-    @torch.no_grad()
     def motions(self, movements: Sequence[Movement]) -> list[Motion]:
         if not movements:
             return []
-        manta = self.manta()
-        flow = torch.from_numpy(np.stack([movement.flow for movement in movements])).float()
-        mirrored = flow.flip(-1) * torch.tensor([-1.0, 1.0])[:, None, None]
-        outputs = manta(torch.stack([flow, mirrored], 1).flatten(0, 1).to(self.device))
-        sequences, gates = (part.cpu().unflatten(0, (-1, 2)) for part in outputs)
+        sequences, gates = self._both_ways(np.stack([movement.flow for movement in movements]))
         return [
-            Motion(sequence.half(), torch.tensor(manta.scales), gate[0], torch.from_numpy(movement.seconds))
+            Motion(sequence.half(), torch.tensor(self.manta().scales), gate[0], torch.from_numpy(movement.seconds))
             for sequence, gate, movement in zip(sequences, gates, movements, strict=True)
         ]
 
+    def encode_steps(self, batch: Sequence[PieceInputs]) -> list[dict[str, Tensor]]:
+        """As `encode`, for the pieces of a recording."""
+        views = (self.backbone()(torch.from_numpy(piece.pictures)) for piece in batch)
+        fused = (self._both_ways(piece.flow[None])[0][0].sum(1) for piece in batch)
+        return list(map(step_cues, batch, views, fused))
 
-def _remembered(network: Network) -> Network:
-    @functools.lru_cache(SQUARES_REMEMBERED)
-    def see(pixels: bytes, side: int) -> Sequence[Tensor]:
-        return network(np.frombuffer(pixels, np.uint8).reshape(1, side, side, 3).copy())
-
-    def see_each(squares: np.ndarray) -> Sequence[Tensor]:
-        outputs = (see(square.tobytes(), len(square)) for square in squares)
-        return [torch.cat(parts) for parts in zip(*outputs, strict=True)]
-
-    return see_each
+    @torch.no_grad()
+    def _both_ways(self, flows: np.ndarray) -> list[Tensor]:
+        """Manta's sequences and gates, each (clips, 2, ...): for a clip as it is, and for its mirror image."""
+        flow = torch.from_numpy(flows).float()
+        mirrored = flow.flip(-1) * torch.tensor([-1.0, 1.0])[:, None, None]
+        outputs = self.manta()(torch.stack([flow, mirrored], 1).flatten(0, 1).to(self.device))
+        return [part.cpu().unflatten(0, (-1, 2)) for part in outputs]
 
 
 def _assemble(

@@ -1,6 +1,5 @@
 """The part of describing that needs no network: decode the frames that matter, and find the motion."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -67,39 +66,17 @@ class ModelInputs:
         return self.movement is None and bool(cv2.meanStdDev(self.picture.pixels[0])[1].max() < BLANK_LEVELS)
 
 
-class ClipFrames(ABC):
-    """The frames of one clip, as `clip_inputs` asks for them: from a file, or shared among a recording's windows."""
-
-    footage: Footage
-    greys: dict[int, np.ndarray]  # small grey frames for the flow, by their index
-
-    @abstractmethod
-    def keep_to(self, scene: np.ndarray) -> np.ndarray:
-        """From now on, give only frames of this scene. Returns (STEPS, 2) the earlier and later frame of each step."""
-
-    @abstractmethod
-    def flow(self, pairs: np.ndarray, gain: float) -> Flow:
-        """The flow within each of (n, 2) pairs of frames."""
-
-    @abstractmethod
-    def subject(self, gain: float, windows: Sequence[Rectangle]) -> Frames:
-        """A frame from each of SUBJECT_FRAMES equal stretches, cut near its window."""
-
-    @abstractmethod
-    def middle(self, gain: float) -> tuple[np.ndarray, float]:
-        """A whole frame from the middle, and its second."""
-
-
-class DecodedClip(ClipFrames):
+class DecodedClip:
     """One pass over the footage reads all that a clip of one scene needs."""
 
     def __init__(self, footage: Footage) -> None:
-        self.footage, self.greys, self._colours = footage, {}, dict[int, np.ndarray]()
+        self.footage, self.greys, self._colours = footage, dict[int, np.ndarray](), dict[int, np.ndarray]()
         self._steps = step_frames(footage)
         self._shown = [*footage.spread(SUBJECT_FRAMES).tolist(), int(footage.spread(1)[0])]  # the middle is last
         self._read(grey={*self._steps.ravel().tolist(), *self._shown}, colour=set(self._shown))
 
     def keep_to(self, scene: np.ndarray) -> np.ndarray:
+        """From now on, give only frames of this scene. Returns (STEPS, 2) the earlier and later frame of each step."""
         if len(scene) < len(self.greys):
             self._steps, apart = steps_within(scene), STEPS // SUBJECT_FRAMES
             self._shown = [*self._steps[apart // 2 :: apart, 0], self._steps[STEPS // 2, 0]]
@@ -111,8 +88,12 @@ class DecodedClip(ClipFrames):
         return dense_flow(greys, np.diff(self.footage.times[pairs])[:, 0], gain)
 
     def subject(self, gain: float, windows: Sequence[Rectangle]) -> Frames:
+        """A frame from each of SUBJECT_FRAMES equal stretches, cut to its window."""
         shown = self._shown[:-1]
-        pixels = [subject_square(self._colours[i], window, gain) for i, window in zip(shown, windows, strict=True)]
+        pixels = [
+            cut(brighten(self._colours[i], gain), window, SUBJECT_SIDE)
+            for i, window in zip(shown, windows, strict=True)
+        ]
         return Frames(np.stack(pixels), self.footage.times[shown], np.array(windows))
 
     def middle(self, gain: float) -> tuple[np.ndarray, float]:
@@ -134,7 +115,7 @@ def model_inputs(footage: Footage) -> ModelInputs:
     return ModelInputs.of(frame.rgb(READ_SIDE), 0.0, 0.0, None)
 
 
-def clip_inputs(clip: ClipFrames) -> ModelInputs:
+def clip_inputs(clip: DecodedClip) -> ModelInputs:
     scene, unbroken = main_scene(clip.greys)
     steps, gain = clip.keep_to(scene), brightening([clip.greys[index] for index in scene])
     distinct, repeat = np.unique(steps, axis=0, return_inverse=True)  # a short clip has fewer steps than STEPS
@@ -150,10 +131,6 @@ def clip_inputs(clip: ClipFrames) -> ModelInputs:
 
 def brighten(picture: np.ndarray, gain: float) -> np.ndarray:
     return cv2.convertScaleAbs(picture, alpha=gain) if gain > 1.3 else picture
-
-
-def subject_square(picture: np.ndarray, window: Rectangle, gain: float) -> np.ndarray:
-    return cut(brighten(picture, gain), window, SUBJECT_SIDE)
 
 
 def find_movement(flow: Flow, step_seconds: np.ndarray, look: Callable[[list[Rectangle]], Frames]) -> Movement | None:

@@ -20,7 +20,7 @@ HEADINGS = torch.tensor([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 
 
 
 def picture_regions(view: BackboneOutput, frames: Frames) -> Regions:
-    return _select(view, frames, _appearance(view, PICTURE_DEPTHS), view.attention**0.75, PICTURE_REGIONS)
+    return _select(view, frames, appearance(view, PICTURE_DEPTHS), view.attention**0.75, PICTURE_REGIONS)
 
 
 def subject_regions(view: BackboneOutput, frames: Frames, velocity: np.ndarray) -> Regions:
@@ -31,7 +31,7 @@ def subject_regions(view: BackboneOutput, frames: Frames, velocity: np.ndarray) 
     speed = by_patch.norm(dim=-1)  # (frames, steps, rows, columns)
     by_patch[..., 0].abs_()  # left against right is for Manta to tell, so that a mirrored action still matches
     headings = ((by_patch @ HEADINGS.T).clamp(min=0) ** 4 / (speed[..., None] ** 3 + 1e-6)).mean(1)
-    features = [_appearance(view, SUBJECT_DEPTHS), HEADING_WEIGHT * F.normalize(headings.sqrt(), dim=-1)]
+    features = [appearance(view, SUBJECT_DEPTHS), HEADING_WEIGHT * F.normalize(headings.sqrt(), dim=-1)]
     quarter = speed.shape[1] // 4
     attention = view.attention * speed[:, quarter:-quarter].mean(1)  # the steps nearest to each frame
     return _select(view, frames, torch.cat(features, -1), attention, SUBJECT_REGIONS)
@@ -41,7 +41,7 @@ def unit_mean(vectors: Tensor) -> Tensor:
     return F.normalize(vectors.mean(0), dim=0)
 
 
-def _appearance(view: BackboneOutput, depths: tuple[float, float]) -> Tensor:
+def appearance(view: BackboneOutput, depths: tuple[float, float]) -> Tensor:
     # A few channels are far larger than the rest; the signed square root stops them from deciding every cosine.
     deep, shallow = (F.normalize(part.sign() * part.abs().sqrt(), dim=-1) for part in (view.regions, view.shallow))
     return F.normalize(depths[0] * deep + depths[1] * shallow, dim=-1)

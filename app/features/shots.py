@@ -39,7 +39,7 @@ class Scene(NamedTuple):
 
 def sampled(footage: Footage, spacing_seconds: float) -> np.ndarray:
     """Frames that are about this far apart, or all of them where the footage has fewer."""
-    frame_seconds = float(np.median(np.diff(footage.times))) if len(footage.times) > 1 else spacing_seconds
+    frame_seconds = footage.frame_seconds if len(footage.times) > 1 else spacing_seconds
     step = max(1, round(spacing_seconds / frame_seconds)) * frame_seconds  # whole frames, so that motion stays even
     return np.unique(footage.indices_at(np.arange(frame_seconds / 2, footage.times[-1] + frame_seconds, step)))
 

@@ -22,6 +22,11 @@ class Footage(ABC):
     def frames(self, indices: Iterable[int]) -> Iterator[Frame]:
         """One frame for each index, in one pass. The indices never fall; they may repeat."""
 
+    @property
+    def frame_seconds(self) -> float:
+        """How long a frame is usually on show. Needs two frames or more."""
+        return float(np.median(np.diff(self.times)))
+
     def indices_at(self, seconds: np.ndarray) -> np.ndarray:
         """The frame on show at each moment."""
         return (np.searchsorted(self.times, seconds + 1e-4, side="right") - 1).clip(0)

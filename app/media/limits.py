@@ -32,6 +32,7 @@ MAX_NAME_CHARACTERS = 200
 # The page fits the examples again at each change while a person waits, and its disk is shared between visitors.
 MAX_PAGE_CLASSES = 100
 MAX_PAGE_EXAMPLES = 5_000
+MAX_MARKS = 20_000
 MAX_UPLOAD_BYTES = 4 * GIGABYTE
 
 

@@ -1,7 +1,7 @@
 """A file, and the part of it that counts."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError
@@ -34,6 +34,15 @@ class Source:
                 raise InputError(
                     f"{self.name}: the rectangle must have a size and lie inside the picture, unlike {given}"
                 )
+
+    def part(self, trim: Trim) -> "Source":
+        """A stretch of it, timed from its own start."""
+        offset = self.trim[0] if self.trim else 0.0
+        return replace(self, trim=(offset + trim[0], offset + trim[1]))
+
+    def is_of(self, whole: "Source") -> bool:
+        """Whether this is that untrimmed file, or a stretch of it."""
+        return not whole.trim and (self.path.resolve(), self.rectangle) == (whole.path.resolve(), whole.rectangle)
 
 
 @dataclass(frozen=True)

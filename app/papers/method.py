@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..features.cache import Cache
 from ..features.describer import Extractor
+from ..features.extractor import DefaultExtractor
 from ..features.features import Features
 from ..media.footage import Footage
 from ..media.source import content_hash
@@ -75,8 +76,8 @@ class TrainedModel(Extractor[SampledFrames, Features], Generic[Model]):
 class PublishedMethod(Method):
     extractor: TrainedModel[Any]
 
-    def __init__(self, title: str, extractor: TrainedModel[Any]) -> None:
-        self.title, self.extractor = title, extractor
+    def __init__(self, title: str, extractor: TrainedModel[Any], step_extractor: DefaultExtractor) -> None:
+        self.title, self.extractor, self.step_extractor = title, extractor, step_extractor
 
     def fit(
         self,

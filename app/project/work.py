@@ -30,6 +30,8 @@ class Work:
     to_sort: tuple[Source, ...] = ()
     placed: Mapping[str, Placed] = field(default_factory=dict)  # by the hash of the file
     recording: Source | None = None
+    marks: tuple[Item, ...] = ()  # a person's own, on any recording
+    truth: tuple[Item, ...] = ()  # segments to measure a scan against
 
     def labels(self) -> dict[str, str]:
         """A person's label for each file that has one, by its hash. An example's class has the last word."""
@@ -49,13 +51,16 @@ class Work:
         return replace(self, examples=examples.replacing(moved), placed=placed)
 
     def renamed(self, label: str, name: str) -> "Work":
-        """A class's test items and sorted files follow it."""
+        """A class's test items, marks and sorted files follow it."""
         examples = self.examples.renamed(label, name)
         new = examples.named(name)
-        tests = (replace(test, label=new) if class_key(test.label) == class_key(label) else test for test in self.tests)
+        tests, marks, truth = (
+            tuple(replace(item, label=new) if class_key(item.label) == class_key(label) else item for item in items)
+            for items in (self.tests, self.marks, self.truth)
+        )
         old_id, new_id = self.examples.ids[label], examples.ids[new]
         placed = {d: p._replace(class_id=new_id) if p.class_id == old_id else p for d, p in self.placed.items()}
-        return replace(self, examples=examples, tests=tuple(tests), placed=placed)
+        return replace(self, examples=examples, tests=tests, placed=placed, marks=marks, truth=truth)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,6 @@ class Asked:
     worked: str | None = None  # the title of the worked example whose queries are on offer
     tried: str | None = None  # the title of the one that `query` is
     stressed: Source | None = None  # uploaded to the stress panel
-    scanned: Source | None = None  # the recording, once a scan of it has been asked for
 
 
 def sources_in(part: object) -> Iterator[Source]:
@@ -127,7 +131,10 @@ def _asked_json(asked: Asked) -> dict[str, Any]:
 
 
 def _asked(data: Any, files: Path) -> Asked:
-    return Asked(**{name: _source(value, files) if isinstance(value, dict) else value for name, value in data.items()})
+    values = {name: data.get(name) for name in vars(Asked())}
+    return Asked(
+        **{name: _source(value, files) if isinstance(value, dict) else value for name, value in values.items()}
+    )
 
 
 FORMS = {
@@ -139,5 +146,7 @@ FORMS = {
     ),
     "placed": Form(dict, lambda data, _: {digest: Placed(*row) for digest, row in data.items()}),
     "recording": Form(_source_json, _source),
+    "marks": Form(_items_json, _items),
+    "truth": Form(_items_json, _items),
     "asked": Form(_asked_json, _asked),
 }

@@ -34,7 +34,7 @@ class DefaultMethod(Method):
     extractor: DefaultExtractor
 
     def __init__(self, extractor: DefaultExtractor) -> None:
-        self.extractor = extractor
+        self.extractor = self.step_extractor = extractor
         self.patch_extractor = PatchExtractor(extractor)
 
     def reader(self, cache: Cache[Features]) -> NameReader | None:

@@ -12,6 +12,7 @@ from torch import Tensor
 from ..errors import InputError
 from ..features.cache import Cache
 from ..features.describer import Extractor
+from ..features.extractor import DefaultExtractor
 from ..features.features import Features
 from ..features.patches import PatchExtractor
 from ..media.names import is_none_of_these
@@ -135,6 +136,7 @@ class Method(ABC):
     title: str
     extractor: Extractor[Any, Features]
     patch_extractor: PatchExtractor | None = None  # of a model that can inspect
+    step_extractor: DefaultExtractor  # for recordings, which every model scans with the default networks
 
     def likeness(self, files: Sequence[Features], similarities: Similarities) -> Tensor:
         """(files, files) how alike they are, where none has a label."""

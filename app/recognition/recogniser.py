@@ -7,6 +7,7 @@ from ..features.cache import Cache
 from ..features.describer import Describer
 from ..features.features import Features
 from ..features.patches import Patches
+from ..features.sequencer import Sequencer
 from ..media.source import Item, Source
 from ..progress import tracked
 from .inspector import KEPT_EXAMPLES, Inspector, can_inspect
@@ -18,6 +19,7 @@ class Recogniser:
     def __init__(self, method: Method, cache: Cache[Features]) -> None:
         self.method = method
         self.describer = Describer(method.extractor, cache)
+        self.sequencer = Sequencer(method.step_extractor, cache.folder)
         self.similarities = Similarities()
         patches = Cache(Patches, cache.folder, memory_entries=KEPT_EXAMPLES)
         self.patch_describer = method.patch_extractor and Describer(method.patch_extractor, patches)

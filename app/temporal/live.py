@@ -6,7 +6,7 @@ import numpy as np
 
 from ..media.footage import ArrayFootage, Footage
 from ..recognition.method import Classifier
-from .durations import Durations
+from .watching import clip_seconds
 
 WINDOW_RANGE_SECONDS = (0.7, 6.0)  # a longer one would answer for what happened a while ago
 MAX_FRAMES = 120
@@ -15,8 +15,8 @@ MIN_FILLED_SHARE = 0.5
 
 def live_window_seconds(classifier: Classifier) -> float:
     """0 where the examples are images."""
-    durations = Durations.of(classifier)
-    return float(np.clip(durations.typical, *WINDOW_RANGE_SECONDS)) if durations else 0.0
+    seconds = clip_seconds(classifier.examples)
+    return float(np.clip(np.median(seconds), *WINDOW_RANGE_SECONDS)) if seconds else 0.0
 
 
 class RecentFrames:

@@ -1,30 +1,26 @@
-"""Find a Classifier's classes in a long recording."""
+"""Find classes in long recordings, from examples, from annotated recordings and from a person's marks."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..features.describer import Extractor
-from ..features.features import Features
+from ..collections.labelled import latest_of_each_class
+from ..errors import InputError, OnProblem, refuse
+from ..features.sequencer import Sequencer
+from ..features.steps import Steps
 from ..media.footage import Footage
+from ..media.names import NONE_OF_THESE, is_none_of_these
 from ..media.reader import open_footage
-from ..media.source import Source, Trim
-from ..progress import report
-from ..recognition.answer import Answer
-from ..recognition.method import Classifier
-from .durations import window_lengths
-from .scanning import Stretch, describe_windows
-from .segments import Segment
-from .stretches import part_of
+from ..media.source import Item, Source
+from ..progress import report, tracked
+from .chances import chances_of
+from .scores import NOTHING, UNKNOWN, Lesson
+from .segments import Segment, marks_on, painted
 from .timeline import Timeline
-from .watching import judge_window
 
-WINDOWS_KEPT = 150  # a recording of no more than these needs no second pass when the examples change
-RECENT_LENGTHS = 3  # of the longest window: this far back, the timeline has not settled
+EXAMPLES_A_CLASS = 30  # the latest: more would take longer to describe than they are worth
 
 
 def open_recording(source: Source) -> Footage:
@@ -34,80 +30,74 @@ def open_recording(source: Source) -> Footage:
     return footage
 
 
-class JudgedWindow(NamedTuple):
-    trim: Trim
-    answer: Answer
+def describe_recording(sequencer: Sequencer, recording: Source, parts: list[Steps] | None = None) -> Steps:
+    """The slow part of a scan, which needs no examples. If it is stopped, `parts` holds what was done."""
+    duration, what = open_recording(recording).duration_seconds, f"Scanning {recording.name}"
+
+    def note(part: Steps) -> None:
+        if parts is not None:
+            parts.append(part)
+        report(what, float(part.edges[-1]), duration)
+
+    report(what, 0, duration)
+    steps = sequencer.describe(recording, note)
+    report(what, duration, duration)
+    return steps
 
 
-class Scan:
-    """`timeline` fills as `run` goes, and holds what was found so far if that is stopped."""
+class Scanner:
+    """Describes what it is taught once. After that, a described recording's timeline is only arithmetic."""
 
     def __init__(
         self,
-        classifier: Classifier,
-        extractor: Extractor[Any, Features],
-        source: Source,
-        sensitivities: Sequence[float],
+        sequencer: Sequencer,
+        examples: Sequence[Item],
+        annotated: Sequence[Item] = (),
+        *,
+        earlier: "Scanner | None" = None,
+        on_problem: OnProblem = refuse,
     ) -> None:
-        """The evidence is kept for the segments that any of the `sensitivities` gives."""
-        self.classifier, self.extractor, self.source, self.sensitivities = classifier, extractor, source, sensitivities
-        self.footage, self.lengths_seconds = open_recording(source), window_lengths(classifier)
-        self.timeline = Timeline(classifier.classes, self.footage.duration_seconds, self.lengths_seconds)
-        self.windows: list[Stretch] | None = None  # all of a short recording's, once it is done
-        self._judged: list[JudgedWindow] = []
-        self._forget_at = WINDOWS_KEPT
+        """`annotated` are all the segments of their recordings. An `earlier` one's files must not have changed."""
+        self.sequencer, self.examples, self.annotated = sequencer, examples, annotated
+        known = earlier._steps if earlier and earlier.sequencer.identity == sequencer.identity else {}
+        self._steps: dict[Source, Steps] = {}
+        self._recordings = list(dict.fromkeys(replace(item.source, trim=None) for item in annotated))
+        for source in self._recordings:
+            self._steps[source] = known.get(source) or describe_recording(sequencer, source)
+        shown = [item.source for item in latest_of_each_class(examples, EXAMPLES_A_CLASS)]
+        for source in tracked(shown, len(shown), "Reading the examples"):
+            try:
+                self._steps[source] = known.get(source) or sequencer.describe(source)
+            except InputError as error:
+                on_problem(str(error))
+        if lost := {item.label for item in examples} - {item.label for item in examples if item.source in self._steps}:
+            raise InputError(f"no file of the class “{min(lost)}” could be read")
 
-    def can_reuse(self, earlier: "Scan | None") -> bool:
-        """Whether an earlier scan's windows only need to be judged again."""
-        basis = self.source, self.extractor, self.lengths_seconds
-        return bool(
-            earlier and earlier.windows and basis == (earlier.source, earlier.extractor, earlier.lengths_seconds)
-        )
+    def scan(self, recording: Source, sensitivity: float) -> Timeline:
+        return self.timeline(recording, describe_recording(self.sequencer, recording), sensitivity)
 
-    def run(self, earlier: "Scan | None" = None) -> "Scan":
-        windows = earlier and self.can_reuse(earlier) and earlier.windows
-        kept: list[Stretch] = []
-        report("Scanning", 0, self.footage.duration_seconds)
-        for window in windows or describe_windows(self.extractor, self.footage, self.lengths_seconds):
-            self.add(window)
-            if len(kept) <= WINDOWS_KEPT:
-                kept.append(window)
-            report("Scanning", self.timeline.reached_seconds, self.footage.duration_seconds)
-        self.windows = kept if len(kept) <= WINDOWS_KEPT else None
-        return self
+    def timeline(self, recording: Source, steps: Steps, sensitivity: float, marks: Sequence[Segment] = ()) -> Timeline:
+        """Whatever it was taught of this very recording counts as marks, under those that are given."""
+        taught = [*self.examples, *self.annotated]
+        marks = painted(marks_on(recording, taught), marks)
+        if any(source.is_of(recording) for source in self._recordings):
+            marks = painted([Segment((0, steps.edges[-1]), NONE_OF_THESE, by_person=True)], marks)
+        names = dict.fromkeys([*(item.label for item in taught), *(mark.label for mark in marks)])
+        classes = [name for name in names if not is_none_of_these(name)]
+        numbers = defaultdict(lambda: NOTHING, {name: number for number, name in enumerate(classes, 1)})
 
-    def add(self, window: Stretch) -> None:
-        said, part = judge_window(self.classifier, window.features), part_of(self.source, window.trim)
-        self._judged.append(
-            JudgedWindow(window.trim, Answer.of(said, self.classifier, part, window.features, part.trim))
-        )
-        self.timeline.add(window.trim, said, window.lively)
-        if len(self._judged) > self._forget_at:
-            self._forget_windows()
+        def lesson(steps: Steps, marks: Iterable[Segment], rest: int) -> Lesson:
+            labels = np.full(len(steps), rest)
+            for mark in marks:
+                labels[steps.within(mark.trim)] = numbers[mark.label]
+            return Lesson(steps, labels)
 
-    def segments(self, sensitivity: float) -> list[Segment]:
-        return [
-            replace(segment, window=window and window.answer.at_sensitivity(sensitivity))
-            for segment, window in self._with_windows(sensitivity)
+        examples = [
+            lesson(self._steps[item.source], (), numbers[item.label])
+            for item in self.examples
+            if item.source in self._steps and not (item.source.trim and item.source.is_of(recording))
         ]
-
-    def _with_windows(self, sensitivity: float) -> Iterator[tuple[Segment, JudgedWindow | None]]:
-        """Each segment, and among the windows that cover any of it, the one that is surest of its label."""
-        windows = list(self._judged)
-        starts, ends = np.array([window.trim for window in windows]).reshape(-1, 2).T
-        for segment in self.timeline.segments(sensitivity):
-            covering = np.flatnonzero((starts < segment.end_seconds) & (ends > segment.start_seconds))
-            yield segment, max((windows[index] for index in covering), key=partial(_support, segment), default=None)
-
-    def _forget_windows(self) -> None:
-        """Keep the segments' evidence, and the latest windows, whose segments may still change."""
-        needed = {id(window) for level in self.sensitivities for _, window in self._with_windows(level)}
-        recent = self.timeline.reached_seconds - RECENT_LENGTHS * max(self.lengths_seconds, default=1)
-        self._judged = [window for window in self._judged if id(window) in needed or window.trim[1] > recent]
-        self._forget_at = len(self._judged) + WINDOWS_KEPT
-
-
-def _support(segment: Segment, window: JudgedWindow) -> tuple[bool, bool, float]:
-    said, middle = window.answer, sum(window.trim) / 2
-    is_inside = segment.start_seconds <= middle <= segment.end_seconds
-    return said.label == segment.label, is_inside, said.familiarity * said.probabilities[segment.label]
+        annotated = [lesson(self._steps[s], marks_on(s, self.annotated), NOTHING) for s in self._recordings]
+        own = lesson(steps, marks, UNKNOWN)
+        chances = chances_of(own, examples, annotated, len(classes), sensitivity)
+        return Timeline(recording, classes, steps.edges, chances, own.labels != UNKNOWN, marks)

@@ -1,80 +1,61 @@
-"""Overlapping windows' predictions along a recording, and the segments in which a class happens."""
+"""What a scan has found along a recording: the chance of each class, the segments, and where it is in doubt."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..media.source import Trim
-from ..recognition.method import DEFAULT_SENSITIVITY, Prediction
-from .segments import Segment
+from ..media.names import NONE_OF_THESE
+from ..media.source import Source
+from .scores import NOTHING, UNKNOWN
+from .segments import Segment, of_classes, painted
 
-TICKS_IN_A_WINDOW = 20  # of the shortest length
-MIN_TICK_SECONDS = 0.05
-MIN_SEGMENT_TICKS = 8
-MAX_GAP_TICKS = 8  # a class that comes back this soon never stopped
-# A query is usually one of the classes, but most of a recording is not: a stretch needs this many times the odds.
-RECORDING_ODDS = 1.5
-MIN_WEIGHT = 0.01
-NOTHING = -1
+DOUBT_STEPS = 5
+MAX_DOUBTS = 20
+MIN_DOUBT = 0.05
 
 
+@dataclass(frozen=True, eq=False)
 class Timeline:
-    """At each tick, a mean over the windows that cover it. Familiar ones count more: others may hold only a part."""
+    recording: Source
+    classes: Sequence[str]
+    edges: np.ndarray  # (steps + 1,) seconds
+    chances: np.ndarray  # (steps, 1 + classes) of nothing, and of each class
+    is_marked: np.ndarray  # (steps,)
+    marks: Sequence[Segment]  # a person's, including those of "none of these"
 
-    def __init__(self, classes: Sequence[str], duration_seconds: float, lengths_seconds: Sequence[float]) -> None:
-        self.classes, self.duration_seconds = list(classes), duration_seconds
-        tick_seconds = max(MIN_TICK_SECONDS, min(lengths_seconds, default=0) / TICKS_IN_A_WINDOW)
-        self.ticks = math.ceil(duration_seconds / tick_seconds)
-        self.reached_seconds = 0.0
-        self._sums = np.zeros((self.ticks, len(classes)), np.float32)
-        self._weights = np.zeros((self.ticks, 1), np.float32)
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """In order of time, without overlap. A person's marks are as they made them; what is no class is in none."""
+        found = [self._segment(run) for run in self._runs if self._labels[run.start] > NOTHING]
+        return of_classes(painted(found, self.marks))
 
-    def add(self, trim: Trim, prediction: Prediction, lively: Trim | None = None) -> None:
-        """A window. Outside its `lively` part, it counts as "none of these"."""
-        familiarity = max(prediction.familiarity, 1e-12)  # so that even an unfamiliar stretch has a likeliest class
-        weight = max(familiarity, MIN_WEIGHT) ** 2
-        self._sums[self._ticks(lively or trim)] += [
-            weight * familiarity * prediction.probabilities[label] for label in self.classes
-        ]
-        self._weights[self._ticks(trim)] += weight
-        self.reached_seconds = max(self.reached_seconds, trim[1])
+    @cached_property
+    def doubts(self) -> list[Segment]:
+        """The stretches that are most worth a look, the most doubtful first: segments, and parts of the gaps."""
+        doubt = (1 - self.chances.max(1)) * ~self.is_marked
+        sums = np.convolve(doubt, np.ones(DOUBT_STEPS))[DOUBT_STEPS // 2 :][: len(doubt)]
+        worst = {}
+        for run in (run for run in self._runs if self._labels[run.start] != UNKNOWN):
+            peak = run.start + int(sums[run].argmax())
+            near = slice(max(run.start, peak - DOUBT_STEPS // 2), min(run.stop, peak + DOUBT_STEPS // 2 + 1))
+            worst[self._segment(near if self._labels[peak] == NOTHING else run)] = doubt[near].mean()
+        ranked = sorted(worst, key=worst.__getitem__, reverse=True)[:MAX_DOUBTS]
+        return [stretch for stretch in ranked if worst[stretch] >= MIN_DOUBT]
 
-    def _ticks(self, trim: Trim) -> slice:
-        return slice(*(round(seconds / self.duration_seconds * self.ticks) for seconds in trim))
+    @cached_property
+    def _labels(self) -> np.ndarray:
+        return np.where(self.is_marked, UNKNOWN, self.chances.argmax(1))
 
-    @property
-    def presence(self) -> np.ndarray:
-        """(ticks, classes) each class's probability times the familiarity. What a row lacks of 1 is "none of these"."""
-        return self._sums / self._weights.clip(MIN_WEIGHT**2)
+    @cached_property
+    def _runs(self) -> list[slice]:
+        starts = np.flatnonzero(np.diff(self._labels, prepend=UNKNOWN - 1)).tolist()
+        return list(map(slice, starts, [*starts[1:], len(self._labels)]))
 
-    def segments(self, sensitivity: float = DEFAULT_SENSITIVITY) -> list[Segment]:
-        """In order of time, without overlap. What matches no class is in none of them."""
-        presence = self.presence
-        threshold = RECORDING_ODDS * sensitivity / (RECORDING_ODDS * sensitivity + 1 - sensitivity)
-        familiar = (presence.sum(1) >= threshold) & presence.any(1)
-        runs = _runs(np.where(familiar, presence.argmax(1), NOTHING))
-        return [
-            Segment(
-                (start / self.ticks * self.duration_seconds, stop / self.ticks * self.duration_seconds),
-                self.classes[index],
-                float(presence[start:stop, index].sum(dtype=float) / presence[start:stop].sum(dtype=float)),
-            )
-            for start, stop, index in _joined(run for run in runs if run[1] - run[0] >= MIN_SEGMENT_TICKS)
-        ]
-
-
-def _runs(indices: np.ndarray) -> list[tuple[int, int, int]]:
-    """The start, stop and value of each run of one class."""
-    starts = np.flatnonzero(np.diff(indices, prepend=NOTHING - 1)).tolist()
-    stops = [*starts[1:], len(indices)]
-    return [(a, b, int(indices[a])) for a, b in zip(starts, stops, strict=True) if indices[a] != NOTHING]
-
-
-def _joined(runs: Iterable[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-    joined: list[tuple[int, int, int]] = []
-    for start, stop, index in runs:
-        if joined and joined[-1][2] == index and start - joined[-1][1] <= MAX_GAP_TICKS:
-            start = joined.pop()[0]
-        joined.append((start, stop, index))
-    return joined
+    def _segment(self, run: slice) -> Segment:
+        number, trim = self._labels[run.start], (float(self.edges[run.start]), float(self.edges[run.stop]))
+        if number == NOTHING:
+            return Segment(trim, NONE_OF_THESE, recording=self.recording)
+        probability = float(self.chances[run, number].sum() / self.chances[run, 1:].sum())
+        return Segment(trim, self.classes[number - 1], probability, recording=self.recording)

@@ -1,10 +1,16 @@
 """The prediction for a window of continuous footage, in which most often nothing is happening."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..features.features import Features
 from ..media.names import is_none_of_these
-from ..recognition.method import Classifier, Prediction
+from ..recognition.method import Classifier, Example, Prediction
+
+
+def clip_seconds(examples: Iterable[Example]) -> list[float]:
+    """How long those last that are clips of a class, the shortest first."""
+    return sorted(e.features.duration_seconds for e in examples if e.features.is_clip and not is_none_of_these(e.label))
 
 
 def judge_window(classifier: Classifier, window: Features) -> Prediction:

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from app.project.projects import Projects
 from benchmarks.recordings import join
 from benchmarks.serving import serving
-from tests.support.browser import ask, card, choose, load_worked_example, open_tab, teach, toast, undo, visiting
+from tests.support.browser import ask, card, choose, load_worked_example, mark, open_tab, teach, toast, undo, visiting
 from tests.support.media import moving_scene, read_all, write_clip
 from tests.support.worked import action, leaf, source, zipped
 
@@ -41,11 +41,7 @@ def test_work_in_every_tab_survives_a_kill_and_a_new_browser(browser, tmp_path):
         open_tab(page, "Find in a recording")
         player = page.locator("#find-player")
         choose(player.locator("[data-pick=file]"), action("wave"))
-        player.get_by_label("Start, in seconds").fill("0")
-        player.get_by_label("End, in seconds").fill("1.5")
-        player.get_by_label("Class").fill("wave")
-        player.get_by_role("button", name="Add example").click()
-        expect(toast(page)).to_contain_text("is now an example of “wave”")
+        mark(page, "wave", 0, 1.5)
         page.goto("about:blank")
         os.kill(server.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     (left_behind,) = tmp_path.glob("fewshot-lens-*")
@@ -54,7 +50,7 @@ def test_work_in_every_tab_survives_a_kill_and_a_new_browser(browser, tmp_path):
         assert not left_behind.exists()
         expect(page.get_by_label("Name of the project")).to_have_value("Trees")
         expect(page.locator(".kept")).to_contain_text(str(Projects(server.home).latest()))
-        expect(page.locator(".teach .summary")).to_have_text("6 examples in 4 classes")
+        expect(page.locator(".teach .summary")).to_have_text("5 examples in 3 classes")
         expect(card(page, "oak").locator(".thumb .icon")).to_be_visible()
         expect(page.get_by_role("slider")).to_have_value("0.15")
         expect(page.locator("#answer .verdict")).to_have_text("maple")

@@ -3,25 +3,23 @@
 import json
 import threading
 
-import numpy as np
 import pytest
 
 from app import Clip, Lens
 from app.cli import main
-from app.collections.given import source_of
 from app.media.footage import ArrayFootage
 from app.media.source import Source
+from app.progress import Stopped, reporting_to
 from app.recognition.novelty import unmatched_regions
-from app.temporal.durations import Durations
+from app.temporal.agreement import compare, overlap
 from app.temporal.live import RecentFrames
-from app.temporal.scan import open_recording
-from app.temporal.scanning import describe_windows
 from app.temporal.segments import Segment
 from benchmarks.recordings import join, pictures_of
-from benchmarks.scan import overlap, tally
-from tests.support.media import moving_scene, read_all, write_clip
+from tests.support.media import difference, moving_scene, read_all, write_clip
+from tests.support.recordings import WORKOUT, table_of, write_recording
 from tests.support.worked import ASSETS, action, items, leaf, source
 
+EXAMPLES = ASSETS / "actions" / "examples"
 RECORDING = ASSETS / "actions" / "recording.mp4"
 WALKS_LEFT = source(ASSETS / "actions" / "queries" / "easy.mp4")
 
@@ -30,60 +28,94 @@ def still_clip(path, picture, seconds):
     return source(write_clip(path, [picture[:240, :240]] * round(25 * seconds)))
 
 
-def test_the_command_finds_the_worked_recordings_actions(capsys, tmp_path):
-    table = tmp_path / "found.csv"
-    main(["scan", "--support", str(ASSETS / "actions" / "examples"), str(RECORDING), "--json", "--csv", str(table)])
-    printed = json.loads(capsys.readouterr().out)
-    assert all(list(row) == ["start_seconds", "end_seconds", "label", "probability"] for row in printed)
+def scanned(capsys, *arguments):
+    main(["scan", *map(str, arguments), "--json"])
+    return json.loads(capsys.readouterr().out)
+
+
+def test_the_command_finds_all_of_the_worked_recordings_actions(capsys, tmp_path):
+    printed = scanned(capsys, "--support", EXAMPLES, RECORDING, "--csv", table := tmp_path / "found.csv")
     truth = json.loads((ASSETS / "examples.json").read_bytes())[0]["recording"]["segments"]
     found, true = (
-        [Segment((row["start_seconds"], row["end_seconds"]), row["label"], 1) for row in rows]
-        for rows in (printed, truth)
+        [Segment((row["start_seconds"], row["end_seconds"]), row["label"]) for row in rows] for rows in (printed, truth)
     )
-    result = tally(found, true, [(16, 18)])
-    assert result.hits == len(found) and result.f1 > 0.85
-    assert result.other_labelled_seconds == 0
+    assert compare(found, true, 30, min_overlap=0.5).segment_f1 == 1
+    assert not any(overlap(segment.trim, (16, 18)) for segment in found)  # a kick, which is no class
+    assert {row["file"] for row in printed} == {str(RECORDING)}
     assert len(table.read_text(encoding="utf-8-sig").splitlines()) == len(printed) + 1
+
+
+def test_one_marked_stretch_finds_its_repeats_and_comes_out_as_made(capsys, tmp_path, workout):
+    first, *repeats = (segment for segment in WORKOUT if segment.label == "jumping jacks")
+    rows = scanned(capsys, "--support", table_of(tmp_path / "one.csv", {workout: [first]}), workout)
+    assert [row["labelled_by"] for row in rows] == ["person", "model", "model", "model"]
+    trims = [(row["start_seconds"], row["end_seconds"]) for row in rows]
+    assert trims[0] == first.trim
+    assert all(overlap(found, true.trim) > 0.5 for found, true in zip(trims[1:], repeats, strict=True))
+
+
+def test_annotated_recordings_teach_each_other_and_are_measured_without_their_own(capsys, tmp_path, workout):
+    other = write_recording(tmp_path / "other.mp4", 8, WORKOUT[:4])
+    table = table_of(tmp_path / "both.csv", {workout: WORKOUT, other: WORKOUT[:4]})
+    options = ["--truth", table, "--export", tmp_path / "out.vtt", "--clips", tmp_path / "clips"]
+    printed = scanned(capsys, "--annotated", table, workout, other, *options)
+    assert printed["frame_accuracy"] > 0.75 and printed["segment_f1"] > 0.85 and printed["background_labelled"] < 0.4
+    rows = printed["segments"]
+    assert {(row["file"], row["labelled_by"]) for row in rows} == {(str(workout), "model"), (str(other), "model")}
+    assert sorted(path.name for path in tmp_path.glob("*.vtt")) == ["out.other.vtt", "out.workout.vtt"]
+    clips = {path.parent.name: path for path in sorted((tmp_path / "clips").glob("*/other *"))}
+    (squat,) = (row for row in rows if (row["file"], row["label"]) == (str(other), "squat"))
+    frames = read_all(other, trim=(squat["start_seconds"], squat["end_seconds"]))
+    assert difference(read_all(clips["squat"]), frames) < 4
+    assert [s.trim for s in Lens().scan(other, annotated=table)] == [s.trim for s in WORKOUT[:4]]
 
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [([leaf("oak")], "still image"), (["missing.mp4"], "missing.mp4"), ([RECORDING, "--csv", ASSETS], "a folder")],
+    [
+        ([leaf("oak")], "still image"),
+        (["missing.mp4"], "missing.mp4"),
+        ([RECORDING, "--csv", ASSETS], "a folder"),
+        ([RECORDING, "--export", "out.docx"], ".eaf"),
+        ([RECORDING, "--truth", ASSETS / "examples.json"], "a start, an end and a label"),
+        ([RECORDING, "--annotated", EXAMPLES], "a start and an end"),
+    ],
 )
 def test_the_command_refuses_in_one_line(arguments, words, capsys):
     with pytest.raises(SystemExit, match="2"):
-        main(["scan", "--support", str(ASSETS / "actions" / "examples"), *map(str, arguments)])
+        main(["scan", "--support", str(EXAMPLES), *map(str, arguments)])
     (line,) = capsys.readouterr().err.splitlines()
     assert words in line
 
 
-def test_windows_share_views_and_still_agree_with_plain_descriptions(recogniser, actions, monkeypatch):
-    extractor, seen = recogniser.method.extractor, []
-    backbone = extractor.backbone()
-    monkeypatch.setattr(extractor, "backbone", lambda: lambda pixels: seen.append(len(pixels)) or backbone(pixels))
-    jumping = Source(RECORDING, "jumping", trim=(10, 14.2))
-    windows = list(describe_windows(extractor, open_recording(jumping), (2.0, 2.83, 4.0)))
-    assert len(windows) > 5 and sum(seen) < 2.5 * len(windows)  # alone, each would take five
-    assert {p.label for p in actions.predict([window.features for window in windows])} == {"jumping jacks"}
-    plain = recogniser.describer.describe_one(jumping)
-    likeness = actions.similarity([plain], [windows[0].features, *actions.support])[0]
-    assert likeness.argmax() == 0
+def test_a_recording_is_described_once(lens, monkeypatch):
+    before = lens.scan(RECORDING)
+    monkeypatch.setattr(lens.recogniser.method.extractor, "encode_steps", pytest.fail)
+    assert Lens().fit(EXAMPLES).scan(RECORDING) == before
+    everything = lens.with_settings(lens.settings.changed(sensitivity=0)).scan(RECORDING)
+    assert sum(segment.seconds for segment in everything) == pytest.approx(30)
 
 
-def test_a_scan_that_is_closed_leaves_no_thread(recogniser):
-    before = set(threading.enumerate())
-    windows = describe_windows(recogniser.method.extractor, open_recording(source(RECORDING)), (2.0,))
-    next(windows)
-    windows.close()
+def test_a_scan_that_is_stopped_keeps_its_start_and_leaves_no_thread(lens):
+    def stop(what, done, total):
+        if done:
+            raise Stopped
+
+    before, parts = set(threading.enumerate()), []
+    with reporting_to(stop), pytest.raises(Stopped):
+        lens.describe_recording(Source(RECORDING, "part", trim=(0, 29)), parts)
+    assert 0 < parts[-1].edges[-1] < 10
     assert not [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
 
 
 def test_cuts_between_stills_make_no_action(lens):
     stills = [read_all(action(label))[10] for label in ("wave", "squat", "walk left")]
-    scan = lens.new_scan(source_of(Clip([still for still in stills for _ in range(30)], 25), "stills"), [0.5]).run()
-    assert not any(window.features.motion for window in scan.windows)
-    assert scan.timeline.reached_seconds == pytest.approx(3.6)
-    assert scan.segments(0.5) == []
+    assert lens.scan(Clip([still for still in stills for _ in range(30)], 25)) == []
+
+
+def test_a_recording_of_nothing_but_one_action_is_that_action(lens):
+    (segment,) = lens.scan(WALKS_LEFT)
+    assert segment.label == "walk left" and segment.seconds > 2
 
 
 def test_images_are_found_in_a_recording():
@@ -92,25 +124,11 @@ def test_images_are_found_in_a_recording():
     assert [(s.label, s.trim) for s in lens.scan(Clip(frames, 25))] == [("maple", (0, 1)), ("oak", (1, 2))]
 
 
-def test_a_segment_is_explained_by_a_window_that_made_it(lens, monkeypatch):
-    """Few windows are kept, as in a long recording; and nothing is described or predicted for the evidence."""
-    monkeypatch.setattr("app.temporal.scan.WINDOWS_KEPT", 4)
-    scan = lens.new_scan(Source(RECORDING, "part", trim=(9, 24)), [0.2, 0.5]).run()
-    monkeypatch.setattr(lens.recogniser.method.extractor, "encode", pytest.fail)
-    monkeypatch.setattr(lens.classifier, "judge", pytest.fail)
-    segments = scan.segments(0.2) + scan.segments(0.5)
-    assert {"jumping jacks", "walk left"} <= {segment.label for segment in segments}
-    for segment in segments:
-        why = lens.explain(segment)
-        odds = why.answer.probabilities[why.label] / why.answer.probabilities[why.rival]
-        assert why.label == why.answer.label == segment.label
-        assert why.margin.margin == pytest.approx(np.log(odds), abs=1e-3)
-        assert overlap(why.answer.stretch, tuple(9 + seconds for seconds in segment.trim)) > 0
-
-
-def test_window_lengths_follow_the_examples():
-    assert Durations(2.0, 2.2, [2.0, 2.0]).window_lengths == pytest.approx((1.41, 2, 2.83), abs=0.01)
-    assert Durations(8.0, 30, [3.0, 8.0, 20.0]).window_lengths == pytest.approx((4, 8, 16))
+def test_a_segment_is_explained_by_its_own_stretch(lens):
+    segment = next(segment for segment in lens.scan(RECORDING) if segment.label == "jumping jacks")
+    why = lens.explain(segment)
+    assert why.label == why.answer.label == "jumping jacks" and why.answer.stretch == segment.trim
+    assert why.maps and why.evidence.motion
 
 
 def test_a_padded_query_is_judged_by_the_action_and_says_where(lens, tmp_path):

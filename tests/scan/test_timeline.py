@@ -1,64 +1,86 @@
-import csv
+"""Marks, corrections and measures, which need no network."""
 
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from app.plots.timeline import MAX_POINTS, lanes, time_marks
-from app.recognition.method import Prediction
-from app.temporal.segments import Segment, clock, write_segments
+from app.errors import InputError
+from app.media.source import Source
+from app.plots.timeline import curves
+from app.temporal import corrections
+from app.temporal.agreement import compare
+from app.temporal.segments import Segment, clock, painted, totals
 from app.temporal.timeline import Timeline
-from benchmarks.scan import tally
+
+NONE = "none of these"
 
 
-def timeline_of(*windows, seconds=20.0):
-    timeline = Timeline(["a", "b"], seconds, (1.0, 2.0))
-    for start, end, label, familiarity in windows:
-        other = "b" if label == "a" else "a"
-        timeline.add((start, end), Prediction({label: 0.9, other: 0.1}, familiarity, familiarity < 0.5))
-    return timeline
+def spans(segments):
+    return [(*segment.trim, segment.label) for segment in segments]
 
 
-def found(timeline, sensitivity=0.5):
-    return [(round(s.trim[0], 2), round(s.trim[1], 2), s.label) for s in timeline.segments(sensitivity)]
+def timeline_of(chances_of_a, marks=()):
+    """Steps of one second."""
+    a, edges = np.array(chances_of_a, float), np.arange(len(chances_of_a) + 1.0)
+    is_marked = np.array([any(m.trim[0] <= at + 0.5 < m.trim[1] for m in marks) for at in edges[:-1]])
+    return Timeline(Source(Path("r.mp4"), "r.mp4"), ["a"], edges, np.stack([1 - a, a], 1), is_marked, marks)
 
 
-def test_overlapping_windows_make_one_segment_and_the_unfamiliar_none():
-    timeline = timeline_of((0, 2, "a", 0.9), (1, 3, "a", 0.9), (3, 5, "a", 0.1), (5, 7, "b", 0.8))
-    assert found(timeline) == [(0, 3, "a"), (5, 7, "b")]
-    assert timeline.segments()[0].probability == pytest.approx(0.9)
+@settings(derandomize=True)
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 10), st.sampled_from("abc"))))
+def test_a_later_mark_replaces_just_what_it_covers(strokes):
+    expected, found = [None] * 30, [None] * 30
+    for start, length, label in strokes:
+        expected[start : start + length] = label * length
+    marks = painted([], (Segment((start, start + length), label) for start, length, label in strokes))
+    for mark in marks:
+        found[slice(*mark.trim)] = mark.label * mark.seconds
+    assert found == expected and all(a.end_seconds <= b.start_seconds for a, b in pairwise(marks))
 
 
-def test_the_sensitivity_moves_the_threshold_but_never_labels_what_was_not_scanned():
-    timeline = timeline_of((0, 2, "a", 0.9), (2, 4, "b", 0.0))
-    assert found(timeline, 0.95) == []
-    assert found(timeline, 0) == [(0, 2, "a"), (2, 4, "b")]
+def test_marks_stand_as_made_over_what_was_found():
+    marks = corrections.marked([], [((1.3, 2.9), "a"), ((6.2, 8), NONE)])
+    segments = timeline_of([0, 1, 1, 1, 0, 1, 1, 1], marks).segments
+    assert spans(segments) == [(1.3, 2.9, "a"), (3, 4, "a"), (5, 6, "a")]
+    assert [segment.by_person for segment in segments] == [True, False, False]
+    assert totals(segments) == {"a": (3, pytest.approx(3.6))}
 
 
-def test_a_blip_is_dropped_and_a_brief_gap_is_bridged():
-    timeline = timeline_of((0, 2, "a", 0.9), (2, 2.2, "b", 0.9), (2.2, 4, "a", 0.9), (9, 11, "a", 0.9))
-    assert found(timeline) == [(0, 4, "a"), (9, 11, "a")]
+def test_the_most_doubtful_stretch_comes_first_and_a_marked_one_never():
+    chances = [0, 0.7, 0.7, 0, *[0] * 10, *[0.45] * 5, *[0] * 10, 1, 1]
+    assert spans(timeline_of(chances).doubts)[:2] == [(14, 19, NONE), (1, 3, "a")]
+    assert spans(timeline_of(chances, [Segment((14, 19), NONE)]).doubts) == [(1, 3, "a")]
+
+
+def test_corrections():
+    a, b, c = segments = [Segment((0, 4), "a"), Segment((4, 8), "b"), Segment((10, 12), "c")]
+    assert corrections.resized(b, (5, 7), segments) == [((0, 5), "a"), ((7, 8), NONE), ((5, 7), "b")]
+    assert corrections.merged(b, segments) == [((4, 12), "b")]
+    assert spans(corrections.marked([], corrections.split(a, 1))) == [(0, 1, "a"), (1, 4, "a")]
+    assert spans(corrections.deleted([a], b.trim)) == [(0, 4, "a"), (4, 8, NONE)]
+    assert corrections.deleted([a], a.trim) == []
+    for refused in (lambda: corrections.merged(c, segments), lambda: corrections.split(a, 4)):
+        with pytest.raises(InputError):
+            refused()
+
+
+def test_agreement_matches_each_segment_once():
+    true = [Segment((0, 4), "a"), Segment((8, 12), "b")]
+    said = [Segment((0, 2), "a"), Segment((2, 5), "a"), Segment((8, 8.5), "b"), Segment((9, 12), "a")]
+    agreement = compare(said, true, 16)
+    assert list(agreement.figures.values()) == [4.5 / 8, 2 / 6, 1 / 8]
+    assert agreement.confusions == [("b", "a", 3), (NONE, "a", 1), ("b", NONE, 0.5)]
+    assert (agreement + compare([], [], 8)).background_labelled == 1 / 16
+    assert compare(true, true, 12).segment_f1 == 1 and compare(true[:1], true[:1], 4).background_labelled is None
 
 
 def test_a_brief_action_shows_in_hours_of_timeline():
-    timeline = timeline_of((5000, 5002, "b", 1.0), seconds=10_000.0)
-    _, lane = lanes(timeline, timeline.segments())
-    assert "V10H" in lane.outline and lane.outline.count("H") < MAX_POINTS
-    assert lane.spans[0].left == pytest.approx(50)
-    assert list(time_marks(10_000))[:3] == ["0:00", "30:00", "1:00:00"]
+    assert curves(timeline_of([0] * 5000 + [1] + [0] * 5000)) == {"a": "M0 10H5000.00V0H5001.00V10H10001.00V10Z"}
 
 
 def test_clock():
     assert [clock(seconds) for seconds in (0, 59.96, 65.24, 3723)] == ["0:00.0", "1:00.0", "1:05.2", "1:02:03.0"]
-
-
-def test_a_class_name_stays_text_in_the_table(tmp_path):
-    write_segments(tmp_path / "found.csv", [Segment((1, 2.5), "=1+1", 0.75)])
-    with (tmp_path / "found.csv").open(encoding="utf-8-sig", newline="") as file:
-        (row,) = csv.DictReader(file)
-    assert row == {"start_seconds": "1", "end_seconds": "2.5", "label": "'=1+1", "probability": "0.75"}
-
-
-def test_the_benchmark_matches_each_segment_once():
-    true = [Segment((0, 4), "a", 1), Segment((8, 12), "b", 1)]
-    said = [Segment((0, 2), "a", 1), Segment((2, 5), "a", 1), Segment((8, 9), "b", 1)]
-    result = tally(said, true, [(4, 8)])
-    assert (result.hits, result.f1, result.other_labelled_seconds) == (1, 0.4, 1)

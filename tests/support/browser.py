@@ -128,3 +128,12 @@ def downloaded(button: Locator) -> Path:
 
 def toast(page: Page) -> Locator:
     return page.get_by_test_id("toast-text").last
+
+
+def mark(page: Page, label: str, start: float, end: float) -> None:
+    """A stretch of the open recording, by typing."""
+    timeline = page.locator("#find-timeline")
+    for name, value in (("Start, in seconds", start), ("End, in seconds", end), ("Class", label)):
+        timeline.get_by_label(name, exact=True).fill(str(value))
+    timeline.get_by_role("button", name="Mark", exact=True).click()
+    expect(timeline.locator(f"[data-lane=yours] [data-start^='{start}']")).to_have_text(label)

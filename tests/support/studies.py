@@ -28,7 +28,7 @@ def described(items: list[Item]) -> list[Example]:
 
 
 def study_of(examples: list[Example], tests: list[Example] | None = None) -> Study:
-    return Study(recogniser().fit(examples), Answerer(recogniser().describer, remember=None), tests)
+    return Study(recogniser().fit(examples), Answerer(recogniser(), remember=None), tests)
 
 
 def at(vector: torch.Tensor, label: str, name: str, group: str | None = None) -> Example:

@@ -1,24 +1,22 @@
-"""The tab's parts as HTML: the player, the timeline with its segments, and the chosen segment."""
+"""The tab's parts as HTML: the player, the classes with their totals, the timeline, and the chosen segment."""
 
-import math
-from collections.abc import Sequence
+import json
+from secrets import token_hex
 
-import numpy as np
-
-from ...plots.pictures import data_url, frames_at
-from ...plots.timeline import lanes, time_marks
+from ...media.names import NONE_OF_THESE
+from ...plots.style import class_colour
+from ...plots.timeline import LEVELS, curves
 from ...project.example_set import key_of
-from ...temporal.segments import Segment, clock
+from ...temporal.agreement import compare
+from ...temporal.exports import FORMATS
+from ...temporal.segments import Segment, clock, marks_on, totals
 from ..files import url_of
 from ..panels import render
 from ..pulse import recording_url
-from ..teaching import colours, teachable
+from ..teaching import teachable
 from ..visitor import Visitor
 from ..worked import WorkedExample, worked_examples
-from .state import SCANNING, Recording, recording_of
-
-SEGMENTS_A_PAGE = 24
-PICTURE_SIDE = 128
+from .state import classes_of, covers, elsewhere, jobs_of, recording_of, segments_of, timeline_of
 
 
 def sample_for(visitor: Visitor) -> WorkedExample | None:
@@ -34,62 +32,60 @@ def player(visitor: Visitor) -> str:
         "find_player.html",
         recording=recording,
         url=url_of(recording.playable) if recording and recording.playable else recording_url(visitor),
-        key=recording and key_of(recording.source),
-        clock=clock,
-        teachable=teachable(visitor),
         sample=sample_for(visitor),
         can_answer=visitor.examples.can_answer,
     )
 
 
-def findings(visitor: Visitor) -> str:
-    recording = recording_of(visitor)
-    if recording is None:
-        return ""
-    search, job, can_answer = recording.search, visitor.jobs.get(SCANNING), visitor.examples.can_answer
-    if search is None or job is None:
-        return render("find_timeline.html", search=None, job=job, outdated=False, can_answer=can_answer)
-    timeline = search.scan.timeline
-    segments = search.segments = search.scan.segments(visitor.settings.sensitivity)
-    pages = math.ceil(len(segments) / SEGMENTS_A_PAGE)
-    search.page = max(0, min(search.page, pages - 1))
-    shown = [] if job.is_running else segments[search.page * SEGMENTS_A_PAGE :][:SEGMENTS_A_PAGE]
-    return render(
-        "find_timeline.html",
-        search=search,
-        job=job,
-        can_answer=can_answer,
-        outdated=job.basis[0] != visitor.basis,
-        lanes=lanes(timeline, segments),
-        marks=time_marks(timeline.duration_seconds),
-        tiles=list(enumerate(zip(shown, _pictures(recording, shown), strict=True), search.page * SEGMENTS_A_PAGE)),
-        pages=pages,
-        chosen=recording.chosen,
-        colours=colours(visitor),
+def findings(visitor: Visitor) -> tuple[str, str]:
+    """The summary and the timeline."""
+    if (recording := recording_of(visitor)) is None:
+        return "", ""
+    work, timeline, segments = visitor.work, timeline_of(visitor, recording), segments_of(visitor, recording)
+    classes, duration = classes_of(work), recording.footage.duration_seconds
+    truth, parts = marks_on(recording.source, work.truth), recording.parts
+    labels = dict.fromkeys([*classes, *(segment.label for segment in truth)])
+    doubts = [{"start": s.trim[0], "end": s.trim[1], "label": s.label} for s in (timeline.doubts if timeline else ())]
+    colours = {label: class_colour(index) for index, label in enumerate(labels)} | {NONE_OF_THESE: "grey"}
+    summary = render(
+        "find_summary.html",
+        classes=classes,
+        colours=colours,
         clock=clock,
+        totals=totals(segments),
+        unfinished_jobs=[job for job in jobs_of(visitor, recording) if not job.succeeded],
+        reached=float(parts[-1].edges[-1]) if parts else 0,
+        duration=duration,
+        others=elsewhere(work.marks, recording.source),
+        has_truth=bool(truth),
+        agreement=compare(segments, truth, duration) if truth and timeline else None,
+        can_accept=timeline and segments and not (parts or covers(timeline.marks, duration)),
+        formats=FORMATS,
+    )
+    lanes = {"Yours": recording.marks(work), "Found": [segment for segment in segments if not segment.by_person]}
+    return summary, render(
+        "find_timeline.html",
+        drawn=token_hex(4),  # by which find.js knows that it has been drawn again
+        key=key_of(recording.source),
+        classes=classes,
+        colours=colours,
+        clock=clock,
+        duration=duration,
+        frame_seconds=recording.footage.frame_seconds,
+        lanes=lanes | ({"Truth": truth} if truth else {}),
+        curves=curves(timeline) if timeline else {},
+        levels=LEVELS,
+        doubts=json.dumps(doubts) if doubts else "",
     )
 
 
-def _pictures(recording: Recording, segments: Sequence[Segment]) -> list[str]:
-    """The middle frame of each. Those that are new come from one pass over the file."""
-    middles, known = [sum(segment.trim) / 2 for segment in segments], recording.pictures
-    new = [second for second in middles if second not in known]
-    known = known | dict(
-        zip(new, map(data_url, frames_at(recording.footage, np.array(new), PICTURE_SIDE)), strict=True)
-    )
-    recording.pictures = {second: known[second] for second in middles}
-    return [known[second] for second in middles]
-
-
-def chosen(visitor: Visitor, recording: Recording, segment: Segment) -> str:
-    source = recording.part(segment.trim)
-    start, end = map(clock, segment.trim)
+def chosen(visitor: Visitor, segment: Segment) -> str:
     return render(
         "chosen.html",
-        name=f"{start} to {end}",
+        name="{} to {}".format(*map(clock, segment.trim)),
         label=segment.label,
-        probability=segment.probability,
-        clip=url_of(visitor.files.preview(source)),
+        probability=None,
+        clip=url_of(visitor.files.preview(segment.source)),
         picture="",
-        teachable=teachable(visitor),
+        teachable=list(dict.fromkeys([*classes_of(visitor.work), *teachable(visitor)])),
     )
