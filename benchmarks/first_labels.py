@@ -57,7 +57,7 @@ def coverage(rights: list[bool], checks: int, rng: random.Random) -> float:
     covered, checks = [], min(checks, len(rights) // 2)
     for _ in range(DRAWS):
         order = rng.sample(rights, len(rights))
-        estimate = Estimate.of(order[:checks])
+        estimate = Estimate.of(order[:checks], len(order) - checks)
         covered.append(estimate.low <= mean(order[checks:]) <= estimate.high)
     return mean(covered)
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 CONFIDENCE = 0.95
 
 
@@ -15,12 +17,15 @@ class Estimate:
     high: float
 
     @classmethod
-    def of(cls, rights: Sequence[bool]) -> Self:
-        """Clopper and Pearson's interval, which keeps its promise however few the checks."""
-        from scipy.stats import binomtest  # slow to import
+    def of(cls, rights: Sequence[bool], others: int) -> Self:
+        """For the share among so many `others`: every count of them under which the checks would be no surprise."""
+        from scipy.stats import hypergeom  # slow to import
 
-        interval = binomtest(sum(rights), len(rights)).proportion_ci(CONFIDENCE, "exact")
-        return cls(sum(rights), len(rights), interval.low, interval.high)
+        right, checked, tail = sum(rights), len(rights), (1 - CONFIDENCE) / 2
+        counts = np.arange(others + 1)
+        drawing = hypergeom(checked + others, right + counts, checked)
+        shares = counts[(drawing.cdf(right) > tail) & (drawing.sf(right - 1) > tail)] / others
+        return cls(right, checked, float(shares.min()), float(shares.max()))
 
     @property
     def share(self) -> float:

@@ -48,14 +48,19 @@ class Similarities:
         """(rows, columns)"""
         with self._lock:
             numbers = [self._number(column) for column in columns]
-        table = []
-        for file in rows:
+            tables = [self._matches[cue].setdefault(file, {}) for file in rows]
+        if len(rows) > len(columns):  # a call has its cost, so there is one for each file of the shorter side
+            for number, column in zip(numbers, columns, strict=True):
+                with self._lock:
+                    lacking = [row for row in zip(rows, tables, strict=True) if number not in row[1]]
+                    values = self._match(cue, column, {self._number(file): file for file, _ in lacking})
+                    for file, known in lacking:
+                        known[number] = values[self._number(file)]
+        for file, known in zip(rows, tables, strict=True):
             with self._lock:
-                known = self._matches[cue].setdefault(file, {})
                 if missing := {n: other for n, other in zip(numbers, columns, strict=True) if n not in known}:
-                    known |= self._match(cue, file, missing)
-                table.append([known[number] for number in numbers])
-        return torch.tensor(table)
+                    known.update(self._match(cue, file, missing))
+        return torch.tensor([[known[number] for number in numbers] for known in tables])
 
     def _number(self, file: Features) -> int:
         return self._numbers.setdefault(file, next(self._counter))

@@ -4,7 +4,7 @@ import shutil
 from itertools import product
 
 import pytest
-from scipy.stats import binom
+from scipy.stats import hypergeom
 
 from app import Lens
 from app.analysis.choosing import POOL
@@ -61,8 +61,10 @@ def test_one_file_and_a_bad_count(model):
         lens.suggest(UNSORTED, 0)
 
 
-def test_the_interval_covers_the_truth_however_few_the_checks():
-    for checks, truth in product((1, 10, 30), (0.3, 0.7, 0.9, 0.99)):
-        estimates = [Estimate.of([True] * right + [False] * (checks - right)) for right in range(checks + 1)]
-        assert sum(binom.pmf(e.right, checks, truth) for e in estimates if e.low <= truth <= e.high) >= CONFIDENCE
-    assert Estimate.of([True] * 30).low > 0.88
+def test_the_interval_covers_the_unchecked_files_however_few_they_or_the_checks_are():
+    for checks, others, share in product((1, 10, 30), (5, 300), (0.3, 0.7, 0.9, 0.99)):
+        total, all_right = checks + others, round(share * (checks + others))
+        estimates = [Estimate.of([True] * right + [False] * (checks - right), others) for right in range(checks + 1)]
+        covering = [e.right for e in estimates if e.low <= (all_right - e.right) / others <= e.high]
+        assert hypergeom.pmf(covering, total, all_right, checks).sum() >= CONFIDENCE
+    assert Estimate.of([True] * 30, 5000).low > 0.88

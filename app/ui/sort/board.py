@@ -18,6 +18,7 @@ def draw(visitor: Visitor) -> str:
     state, tiles = visitor.state(SortState), tiles_of(visitor)
     piles, checks = piles_of(visitor, tiles), checked(visitor, tiles)
     groups, reading = _take_groups(state, piles), visitor.jobs.get(READING)
+    by_model = sum(bool(tile.answer and not tile.label) for tile in tiles)
     is_read = reading is not None and reading.succeeded
     enough = FIRST_ASKED if reading and reading.is_running else min(FIRST_ASKED, len(tiles))
     return render(
@@ -36,11 +37,11 @@ def draw(visitor: Visitor) -> str:
         unsorted=piles[UNSORTED],
         ids=visitor.examples.ids,
         by_person=sum(bool(tile.label) for tile in tiles),
-        by_model=sum(bool(tile.answer and not tile.label) for tile in tiles),
+        by_model=by_model,
         is_inspected=any(tile.answer and tile.answer.inspection for tile in tiles),
         is_sorted=is_read and bool(tiles) and all(tile.verdict for tile in tiles),
         awaits_second_class=awaits_second_class(state, visitor.work),
-        estimate=estimate_of(checks),
+        estimate=estimate_of(checks, by_model),
         checks_at_once=CHECKS_AT_ONCE,
         shown=partial(_shown, state),
         url=visitor.files.lazy_url,

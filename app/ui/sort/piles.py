@@ -69,6 +69,6 @@ def checked(visitor: Visitor, tiles: list[Tile]) -> list[Tile]:
     return [tile for digest, tile in labelled.items() if digest not in examples and placed[digest].how == CHECKED]
 
 
-def estimate_of(checks: list[Tile]) -> Estimate | None:
+def estimate_of(checks: list[Tile], guessed: int) -> Estimate | None:
     rights = [tile.answer is not None and tile.answer.verdict == tile.verdict for tile in checks]
-    return Estimate.of(rights) if rights else None
+    return Estimate.of(rights, guessed) if rights and guessed else None
