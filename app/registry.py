@@ -18,7 +18,7 @@ from .recognition.recogniser import Recogniser
 
 VISITOR_CACHE_ENTRIES = 24  # besides the examples
 
-OnDevice = Callable[[Encode], Encode]
+OnDevice = Callable[[Encode, Encode], Encode]  # from a step, and the same on the CPU
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,11 @@ class PrivateCache(Cache[Features]):
 
 class ModelRegistry:
     def __init__(self, usual: Settings, *, hosted: bool, on_device: OnDevice | None = None) -> None:
-        """`on_device` wraps the one step that needs the device, for hosts that lend it call by call."""
+        """`on_device` wraps each step that needs the device, for hosts that lend it call by call."""
         self.usual, self.hosted, self._on_device = usual, hosted, on_device
         self._cache = Cache(Features, default_folder() / "worked-examples" if hosted else default_folder())
         self._methods: dict[ModelChoice, Method] = {}
+        self._spares: dict[ModelChoice, Method] = {}  # on the CPU, where the device is lent
         self._loaded: set[ModelChoice] = set()
         self._lock = threading.Lock()
         self.offers = self._offers()
@@ -64,18 +65,17 @@ class ModelRegistry:
             if choice not in self._methods:
                 method = self._methods[choice] = load_method(choice)
                 if self._on_device and choice.model == DEFAULT_MODEL:
-                    extractor: Any
-                    for extractor in filter(None, (method.extractor, method.patch_extractor)):
-                        extractor.encode = self._on_device(extractor.encode)
-                    extractor = method.step_extractor
-                    extractor.encode_steps = self._on_device(extractor.encode_steps)
+                    spare = self._spares[choice] = load_method(replace(choice, device="cpu"))
+                    for (owner, name), (other, _) in zip(_device_steps(method), _device_steps(spare), strict=True):
+                        setattr(owner, name, self._on_device(getattr(owner, name), getattr(other, name)))
             return self._methods[choice]
 
     def load(self, choice: ModelChoice) -> None:
         """Wait for the networks, and say so, unless they are there."""
         if choice not in self._loaded:
             report("Loading the model; the first use downloads it")
-            self.method(choice).extractor.load()
+            for method in filter(None, (self.method(choice), self._spares.get(choice))):
+                method.extractor.load()
             self._loaded.add(choice)
 
     def restoring(self, present: Settings, saved: Mapping[str, Any], on_problem: OnProblem) -> Settings:
@@ -106,3 +106,7 @@ class ModelRegistry:
             if any(offer.model == usual.model for offer in offers)
             else [*offers, Offer(usual.model, method.title, "", isinstance(method, DefaultMethod))]
         )
+
+
+def _device_steps(method: Method) -> list[tuple[object, str]]:
+    return [(method.extractor, "encode"), (method.patch_extractor, "encode"), (method.step_extractor, "encode_steps")]

@@ -21,6 +21,7 @@ from app.ui.explore.fixes import open_item
 from app.ui.explore.state import findings_of, key_of_item, view_of
 from app.ui.files import Files
 from app.ui.panels import Action
+from app.ui.recognise.welcome import without_examples
 from app.ui.visitor import Visitor
 
 CROP = 0.15  # of each side, for every time round a class that has too few files
@@ -62,7 +63,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     with scratch_folder() as scratch:
         registry = ModelRegistry(Settings().changed(**options_of(args)), hosted=False)
         visitor = Visitor(Project(scratch / "project", name="Timing"), Files(scratch / "visitor", LOCAL), registry)
-        visitor.add(chosen_items(read_collection(args.collection, scratch).items, args.classes, args.examples))
+        visitor.add(
+            chosen_items(read_collection(args.collection, scratch).items, args.classes, args.examples),
+            first=without_examples,
+        )
         print(f"{len(visitor.examples.items)} examples of {len(visitor.lens().classes)} classes")
 
         def hardest() -> dict[str, str]:

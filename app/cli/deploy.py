@@ -4,10 +4,12 @@ import argparse
 import shutil
 import sys
 import tempfile
+from http import HTTPStatus
 from importlib import metadata
 from pathlib import Path
 
 from huggingface_hub import HfApi, SpaceHardware
+from huggingface_hub.errors import HfHubHTTPError
 
 from ..errors import InputError
 from ..tree import IS_INSTALLED, PACKAGE, ROOT
@@ -85,6 +87,9 @@ def upload(folder: Path, space: str, *, private: bool, hardware: str | None) -> 
             commit_message="Deploy Few-Shot Lens",
         )
     except Exception as error:  # a network error's type depends on the version of huggingface_hub
+        if isinstance(error, HfHubHTTPError) and error.response.status_code == HTTPStatus.PAYMENT_REQUIRED:
+            advice = "a free account can create one with --hardware zero-a10g"
+            raise InputError(f"{space}: a Space on that hardware needs a paid plan; {advice}") from error
         cause = " ".join(str(error).split())
         raise InputError(f"{space}: could not be uploaded; check the name, and `hf auth login` ({cause})") from error
     return str(url)

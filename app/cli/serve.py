@@ -82,8 +82,7 @@ def run(args: argparse.Namespace) -> None:
     server = running(registry, bounds, host=args.host, port=args.port, logins=logins, keeping=keeping, support=support)
     with suppress(KeyboardInterrupt), server as (blocks, store):
         print(f"Few-Shot Lens is at {blocks.share_url or blocks.local_url}", file=sys.stderr, flush=True)
-        if not lend_gpu:
-            threading.Thread(target=warm_up, args=[store], daemon=True).start()
+        threading.Thread(target=warm_up, args=[store], daemon=True).start()
         while True:
             time.sleep(0.1)
     process_folder().delete()

@@ -193,10 +193,9 @@ def _results(visitor: Visitor, action: Action, handler: ActionHandler) -> Iterat
             action.problems.append(explained(error))
             if "ticket" not in action.fields:  # its control shows the problem itself
                 warn(explained(error))
-        except Exception as error:
+        except Exception:
             action.problems.append(UNEXPECTED)
-            if not isinstance(error, gr.Error):  # Gradio shows those itself, and logs the rest in silence
-                warn(UNEXPECTED)
+            warn(UNEXPECTED)  # Gradio logs it, and says nothing
             raise
         finally:
             visitor.seen_at = time.monotonic()

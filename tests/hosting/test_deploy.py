@@ -8,6 +8,7 @@ import httpx
 import pytest
 import torch
 from huggingface_hub import HfApi, RepoCard
+from huggingface_hub.errors import HfHubHTTPError
 
 from app.bounds import HOSTED
 from app.cli import deploy, main, serve
@@ -36,6 +37,16 @@ def test_deploy_creates_the_space_and_uploads_the_tree(monkeypatch):
     main(["deploy", "someone/lens", "--hardware", "zero-a10g"])
     assert hub.create_repo.call_args.kwargs.items() >= {"space_sdk": "gradio", "space_hardware": "zero-a10g"}.items()
     assert "app.py" in uploaded and "tests" not in uploaded
+
+
+def test_a_space_that_needs_a_paid_plan_says_so(monkeypatch, capsys):
+    hub = mock.create_autospec(HfApi, instance=True)
+    refusal = mock.Mock(status_code=402, headers={})
+    hub.create_repo.side_effect = HfHubHTTPError("402 Payment Required", response=refusal)
+    monkeypatch.setattr(deploy, "HfApi", lambda: hub)
+    with pytest.raises(SystemExit, match="2"):
+        main(["deploy", "someone/lens"])
+    assert re.fullmatch("error: .*paid plan.*zero-a10g.*\n", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +99,7 @@ def test_a_login_guards_the_page_and_stopping_leaves_no_files(tmp_path):
 def test_the_device_step_works_in_a_fork_with_pickled_arguments(visitor, tmp_path, monkeypatch):
     calls = []
 
-    def like_zero_gpu(step):
+    def like_zero_gpu(step, on_cpu):
         def work(pipe):
             torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
             pipe.send(step(pipe.recv()))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import threading
 from contextlib import contextmanager
@@ -11,10 +12,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 import torch
 
-from app.ui.zero_gpu import CALL_SECONDS
+from app.ui.zero_gpu import CALL_SECONDS, MOST_ON_CPU
 from benchmarks.page_client import PageClient
 from benchmarks.serving import APP, serving
-from tests.support.worked import action, leaf
+from tests.support.worked import UNSORTED, action, leaf
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or not torch.version.cuda, reason="as a Space has it")
 
@@ -76,21 +77,27 @@ def add(client, label, *paths):
     return client.teach(label, {path.name: path.read_bytes() for path in paths})
 
 
-def test_it_starts_without_a_gpu_and_asks_for_one_on_the_visitor_s_quota(space_tree, lender, tmp_path):
+def likeliest(reply):
+    return re.search(r'data-action="why-not" data-value="([^"]*)"', reply.html)[1]
+
+
+def test_small_and_refused_work_is_done_on_the_cpu(space_tree, lender, tmp_path):
     with zero_space(space_tree, lender, tmp_path) as server:
-        assert lender.calls == [("/startup-report", {})]
-        reply = add(visit(server, SPENT), "mixed", action("wave"), leaf("oak"), leaf("maple"))
+        client = visit(server, SPENT)
+        assert not add(client, "wave", action("wave")).toasts and lender.calls == [("/startup-report", {})]
+        assert not add(client, "leaf", *sorted(UNSORTED.iterdir())[: MOST_ON_CPU + 1]).toasts
+        reply = client.act("answer", "ask", {"query.jpg": leaf("oak").read_bytes()})
     ((route, asked),) = lender.calls[1:]
     assert (route, asked["token"]) == ("/schedule", SPENT) and int(asked["durationSeconds"]) <= 2 * CALL_SECONDS
-    assert not reply.succeeded and not reply.toasts  # Gradio shows the quota's own message
+    assert likeliest(reply) == "leaf"
 
 
-def test_it_answers_from_the_forked_worker(space_tree, lender, tmp_path):
+def test_it_learns_from_the_forked_worker(space_tree, lender, tmp_path):
     command = APP if torch.cuda.is_available() else (sys.executable, "-c", WITHOUT_CUDA)
     with zero_space(space_tree, lender, tmp_path, command) as server:
         client = visit(server, FRESH)
-        for label in ("wave", "squat"):
-            assert add(client, label, action(label), action(label, 2)).succeeded
-        reply = client.act("answer", "ask", {"query.mp4": action("wave", 3).read_bytes()})
-    assert '<b class="verdict">wave</b>' in reply.html
+        assert add(client, "wave", action("wave")).succeeded
+        assert add(client, "leaf", *sorted(UNSORTED.iterdir())[: MOST_ON_CPU + 1]).succeeded
+        reply = client.act("answer", "ask", {"query.jpg": leaf("oak").read_bytes()})
+    assert likeliest(reply) == "leaf"
     assert "/release" in dict(lender.calls)
