@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,14 +26,14 @@ from benchmarks.common import lens_for
 SHOTS, DRAWS = (1, 5), (0, 5, 10)  # how many good pictures are examples, and where each draw of them starts
 DEFECTIVE = 24  # of each set, at most
 MASK_SIDE = 256
-DAMPINGS, TIES, AGREEING, DISCOUNTS = (3.0, 30.0), (0.0, 0.5, 1.0), (1, 3), (0.0, 0.5, 1.0)
-DEVIATIONS = np.arange(1, 3.01, 0.25).tolist()
+TIES, AGREEING = (0.0, 0.5, 1.0), (1, 3)
+MARGINS: list[Any] = np.arange(1, 5, 0.25).tolist()  # for the deviations, and for the nudges
 FALSE_ALARMS = 5  # %: the limit is the lowest that keeps to it on the sets that choose
 
 
 @dataclass(frozen=True)
 class Draw:
-    """The comparisons that one draw of examples needs, from which any recipe of the same damping follows."""
+    """The comparisons that one draw of examples needs, from which any recipe follows."""
 
     queries: list[np.ndarray]
     familiarities: list[float]
@@ -47,44 +48,46 @@ class Draw:
 
 
 class PartSet:
-    def __init__(self, folder: Path, lens: Lens, dampings: Sequence[float]) -> None:
+    def __init__(self, folder: Path, lens: Lens) -> None:
         defective = [file for file in sorted(folder.glob("test/*/*")) if file.parent.name != GOOD]
         files = sorted(folder.glob(f"test/{GOOD}/*")) + random.Random(0).sample(
             defective, min(DEFECTIVE, len(defective))
         )
         self.name, self.is_bad = folder.name, np.array([file.parent.name != GOOD for file in files])
         self.masks = np.array([_mask(folder, file) for file in files])
+        if self.masks[self.is_bad].mean() > 0.5:  # some sets draw their defects black on white
+            self.masks[self.is_bad] ^= True
         queries, good = (
             lens.read_items([Item(Source(file, file.name), GOOD) for file in own], {})
             for own in (files, sorted(folder.glob(f"train/{GOOD}/*"))[: max(DRAWS) + max(SHOTS)])
         )
-        self.draws: dict[tuple[float, int], list[Draw]] = {key: [] for key in product(dampings, SHOTS)}
+        self.draws: dict[int, list[Draw]] = {shot: [] for shot in SHOTS}
+        self._figures: dict[tuple[Recipe, int], np.ndarray] = {}
         for shot, first in product(SHOTS, DRAWS):
             inspector = lens.recogniser.inspector(lens.recogniser.fit(good[first : first + shot]))
             assert inspector
             patches = [inspector.describer.describe_one(query.item.source) for query in queries]
             whole = [said.familiarity for said in inspector.whole.predict([query.features for query in queries])]
-            for damping in dampings:
-                pictures, lone = (GoodPictures(inspector.good.pictures[:count], Recipe(damping)) for count in (shot, 1))
-                draw = Draw(
-                    list(map(pictures.compare, patches)), whole, pictures.left_out(), lone.compare(inspector.nudged)
-                )
-                self.draws[damping, shot].append(draw)
+            own, lone = inspector.good, GoodPictures(inspector.good.pictures[:1], Recipe())
+            draw = Draw(list(map(own.compare, patches)), whole, own.left_out(), lone.compare(inspector.nudged))
+            self.draws[shot].append(draw)
 
     def figures(self, recipe: Recipe, shot: int) -> np.ndarray:
         """In %: AUROC, defects caught and false alarms."""
+        if (recipe, shot) in self._figures:
+            return self._figures[recipe, shot]
         rows = []
-        for heats, limit in (draw.judge(recipe) for draw in self.draws[recipe.damping, shot]):
+        for heats, limit in (draw.judge(recipe) for draw in self.draws[shot]):
             scores = np.array(list(map(score_of, heats)))
             good, bad = scores[~self.is_bad], scores[self.is_bad]
             rows.append([auroc(good, bad), (bad > limit).mean(), (good > limit).mean()])
-        return 100 * np.mean(rows, 0)
+        return self._figures.setdefault((recipe, shot), 100 * np.mean(rows, 0))
 
     def pixel_auroc(self, recipe: Recipe, shot: int) -> float:
         """In %, over the pixels of all the queries together. NaN without masks."""
         if not self.masks.any():
             return np.nan
-        judged = (draw.judge(recipe)[0] for draw in self.draws[recipe.damping, shot])
+        judged = (draw.judge(recipe)[0] for draw in self.draws[shot])
         maps = (np.array([cv2.resize(heat, (MASK_SIDE, MASK_SIDE)) for heat in heats]) for heats in judged)
         return 100 * fmean(auroc(pixels[~self.masks], pixels[self.masks]) for pixels in maps)
 
@@ -98,12 +101,18 @@ def _mask(folder: Path, file: Path) -> np.ndarray:
     return cv2.resize(pixels, (MASK_SIDE, MASK_SIDE), interpolation=cv2.INTER_AREA) > 127
 
 
-def choose(sets: Sequence[PartSet], areas: dict[Recipe, dict[PartSet, float]]) -> Recipe:
-    """The recipe with the best mean AUROC on these sets, with the lowest limit that keeps to FALSE_ALARMS."""
-    best = max(areas, key=lambda recipe: fmean(areas[recipe][own] for own in sets))
-    recipes = [replace(best, deviations=deviations) for deviations in DEVIATIONS]
-    keeping = (r for r in recipes if fmean(own.figures(r, max(SHOTS))[2] for own in sets) <= FALSE_ALARMS)
-    return next(keeping, recipes[-1])
+def choose(sets: Sequence[PartSet], recipes: Sequence[Recipe]) -> Recipe:
+    """The best mean AUROC on these sets, then the lowest limits that keep to FALSE_ALARMS."""
+
+    def mean(recipe: Recipe, shot: int) -> np.ndarray:
+        return np.mean([own.figures(recipe, shot) for own in sets], 0)
+
+    best = max(recipes, key=lambda recipe: sum(mean(recipe, shot)[0] for shot in SHOTS))
+    for name, shot in (("deviations", max(SHOTS)), ("nudges", 1)):
+        for margin in MARGINS:
+            if mean(best := replace(best, **{name: margin}), shot)[2] <= FALSE_ALARMS:
+                break
+    return best
 
 
 def report(sets: Sequence[PartSet], recipes: Sequence[Recipe]) -> None:
@@ -127,17 +136,16 @@ def main() -> None:
     parser.add_argument("--leave-out", action="store_true", help="also judge each set by a recipe from the others")
     add_model_options(parser)
     args = parser.parse_args()
-    lens, dampings = lens_for(args), DAMPINGS if args.leave_out else [Recipe().damping]
-    groups = [[PartSet(folder, lens, dampings) for folder in group] for group in (args.sets, args.also) if group]
+    lens = lens_for(args)
+    groups = [[PartSet(folder, lens) for folder in group] for group in (args.sets, args.also) if group]
     for group in groups:
         report(group, [Recipe()] * len(group))
     if args.leave_out:
         sets = [own for group in groups for own in group]
-        recipes = [Recipe(*values) for values in product(DAMPINGS, TIES, AGREEING, DISCOUNTS)]
-        areas = {r: {own: fmean(own.figures(r, shot)[0] for shot in SHOTS) for own in sets} for r in recipes}
-        print("Chosen on all the sets:", choose(sets, areas))
+        recipes = [Recipe(*values) for values in product(TIES, AGREEING)]
+        print("Chosen on all the sets:", choose(sets, recipes))
         for group in groups:
-            report(group, [choose([other for other in sets if other is not own], areas) for own in group])
+            report(group, [choose([other for other in sets if other is not own], recipes) for own in group])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from ..progress import tracked
 
 COMPARED = 5  # of the good pictures, the most like it: so a query costs the same however many there are
 WORST_SHARE = 0.01  # of the patches make the score
+DAMPING = 3.0  # a direction in which good patches vary this many times more than usual counts half
+DISCOUNT = 0.5  # of the mean difference: what differs everywhere is mostly the light or the pose
 SLACK = 1  # patches by which two pictures that are lined up may still be out
 
 
@@ -22,11 +24,10 @@ SLACK = 1  # patches by which two pictures that are lined up may still be out
 class Recipe:
     """The constants that `python -m benchmarks.inspection --leave-out` chooses among."""
 
-    damping: float = 3.0  # a direction in which good patches vary this many times more than usual counts half
     tie: float = 0.5  # the weight of the best partner at the same place, against that of the best anywhere
     agreeing: int = 3  # a patch is judged by this many pictures, so that one chance likeness cannot excuse it
-    discount: float = 0.5  # of the mean difference: what differs everywhere is mostly the light or the pose
     deviations: float = 1.75  # by which the limit lies above the good pictures' own scores
+    nudges: float = 3.25  # the limit for a lone example, in times the score of that picture when it is nudged
 
 
 class GoodPictures:
@@ -35,7 +36,7 @@ class GoodPictures:
         self._means = torch.stack([_mean(picture) for picture in pictures])
         spreads = (picture.features.flatten(0, 1).float() - self._means.mean(0) for picture in pictures)
         variances, directions = torch.linalg.eigh(sum(spread.T @ spread for spread in spreads))
-        usual = recipe.damping * variances.mean().clamp(min=1e-9)
+        usual = DAMPING * variances.mean().clamp(min=1e-9)
         self._whitening = (directions * (usual / (usual + variances.clamp(min=0))).sqrt()).T.contiguous()
         self._whitened = [self._whiten(picture) for picture in pictures]
 
@@ -69,7 +70,7 @@ def heat_of(distances: np.ndarray, recipe: Recipe) -> np.ndarray:
         for by_picture in (anywhere + recipe.tie * (in_place - anywhere), lacking)
     )
     differences = np.maximum(extra, missing)
-    return (differences - recipe.discount * differences.mean()).clip(0)
+    return (differences - DISCOUNT * differences.mean()).clip(0)
 
 
 def score_of(heat: np.ndarray) -> float:

@@ -12,7 +12,6 @@ from ..media.source import Source
 from .differences import Recipe, score_of
 
 NUDGE_DEGREES, NUDGE_SHARE, NUDGE_LIGHT = 5, 1 / 64, 0.85
-ANOTHER_PART = 2.5  # times a nudge's score: the limit for a lone example
 USUAL_SPREAD, USUAL_WEIGHT = 0.15, 4  # of the logarithms of good pictures' scores; it counts as so many examples
 STANDS_OUT = 3.5  # times the mean heat. No place of another cat does: it differs a little everywhere
 NEAR = 1.1
@@ -39,7 +38,7 @@ def is_copy(picture: Patches, other: Patches, nudge: float) -> bool:
 def limit_of(left_out: Sequence[float], nudge: float, recipe: Recipe) -> float:
     """From each good picture's score against the others, and a nudged one's against itself."""
     if not left_out:
-        return ANOTHER_PART * max(nudge, LEAST_SCORE)
+        return recipe.nudges * max(nudge, LEAST_SCORE)
     logs = np.log(np.maximum(left_out, LEAST_SCORE))
     # The spread of five scores is mostly chance.
     variance = (logs.var() * len(logs) + USUAL_WEIGHT * USUAL_SPREAD**2) / (len(logs) - 1 + USUAL_WEIGHT)
@@ -48,10 +47,12 @@ def limit_of(left_out: Sequence[float], nudge: float, recipe: Recipe) -> float:
 
 def weighed(heat: np.ndarray, limit: float, familiarity: float) -> np.ndarray:
     """Scaled so that it is over the limit if a place is and stands out, or if the picture as a whole is unfamiliar."""
-    score = score_of(heat)
-    by_place = score * limit / max(limit, STANDS_OUT * float(heat.mean()))
+    if not (score := score_of(heat)):
+        return heat
+    prominence = score / (STANDS_OUT * float(heat.mean()))
+    by_place = min(score, limit * max(prominence, prominence**0.25))  # the root keeps most passing scores as they are
     as_a_whole = limit * (1 / max(familiarity, LEAST_FAMILIARITY) - 1) ** 0.5
-    return heat * np.float32(max(by_place, as_a_whole) / score) if score else heat
+    return heat * np.float32(max(by_place, as_a_whole) / score)
 
 
 def lowered(limit: float, good: Sequence[float], defective: Sequence[float]) -> float:
