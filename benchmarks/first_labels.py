@@ -3,7 +3,7 @@
 python -m benchmarks.first_labels COLLECTION... [--folders 4]
 
 Each folder has up to ten uneven classes of a collection. A person's work is done once the rest is sorted nine tenths as
-well as it is when every other file is labelled.
+well as it is when every other file is labelled. Long clips are judged whole.
 """
 
 import argparse
@@ -42,9 +42,10 @@ def at_random(rng: random.Random) -> Ask:
 
 def labelling(lens: Lens, folder: list[Example], goal: float, ask: Ask) -> tuple[int, list[bool]]:
     """The labels that it takes, and whether each of the other files is then in its right pile."""
-    lens, labelled, rest = lens.without_examples().remembering(None), list[Example](), folder.copy()
+    lens, labelled, rest = lens.without_examples(), list[Example](), folder.copy()
     while True:
-        said = lens.answer_all([(file.item.source, file.features) for file in rest]) if len(lens.classes) > 1 else []
+        files = [(file.item.source, file.features) for file in rest]
+        said = lens.answer_all(files, whole=True) if len(lens.classes) > 1 else []
         pairs = list(zip(said, rest, strict=False))
         if pairs and (mean(answer.label == file.label for answer, file in pairs) >= goal or len(rest) <= FEWEST):
             return len(labelled), [answer.verdict == file.label for answer, file in pairs]

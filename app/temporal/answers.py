@@ -48,11 +48,12 @@ class Answerer:
         queries: Sequence[tuple[Source, Features]],
         *,
         sensitivity: float = DEFAULT_SENSITIVITY,
+        whole: bool = False,
     ) -> list[Answer]:
-        """Each query on its own."""
+        """Each query on its own. Judging even long clips `whole` is quick, but is not what `predict` answers."""
         predictions = classifier.predict([features for _, features in queries], sensitivity=sensitivity)
         answers = [Answer.of(said, classifier, *query) for query, said in zip(queries, predictions, strict=True)]
-        seconds = clip_seconds(classifier.examples)
+        seconds = [] if whole else clip_seconds(classifier.examples)
         return [
             answer
             if answer.features in classifier.support

@@ -1,6 +1,7 @@
 """What the tab has worked out of the folder: one job reads its files, and another arranges those read so far."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ...errors import InputError
@@ -87,18 +88,24 @@ def _read(visitor: Visitor, state: SortState) -> None:
 
 
 def _arrange(visitor: Visitor, state: SortState, work: Work, entries: tuple[Entry, ...]) -> None:
+    """Finding long clips' best stretches can take minutes, so the piles come first with every clip judged whole."""
     files, labels = {entry.digest: entry for entry in entries}, work.labels()
-    answers: dict[str, Answer] = {}
     lens = visitor.lens(work=work) if work.examples.can_answer else visitor.untaught_lens().without_examples()
     state.lens = lens = lens.remembering(state.lens)
-    if lens.classes and not awaits_second_class(state, work):
-        said = lens.answer_all([(entry.source, entry.features) for entry in files.values()])
-        answers = dict(zip(files, said, strict=True))
+    sorts = bool(lens.classes) and not awaits_second_class(state, work)
+
+    def answers_of(chosen: Sequence[Entry], *, whole: bool) -> dict[str, Answer]:
+        said = lens.answer_all([(entry.source, entry.features) for entry in chosen], whole=whole)
+        return {entry.digest: answer for entry, answer in zip(chosen, said, strict=True)}
+
+    answers = answers_of(list(files.values()), whole=True) if sorts else {}
     rest = [entry for digest, entry in files.items() if digest not in labels and digest not in state.skipped]
     choice = lens.choose([e.features for e in rest], [answers[e.digest] for e in rest if answers], SUGGESTIONS)
     groups = [[rest[place] for place in group] for group in choice.groups]
-    groups = [] if any(answer.inspection for answer in answers.values()) else groups  # defects are no new class
     state.arrangement = Arrangement(len(entries), answers, [rest[place] for place in choice.order], groups)
+    if sorts and (clips := [entry for entry in files.values() if entry.features.is_clip]):
+        visitor.touch()
+        state.arrangement = replace(state.arrangement, answers=answers | answers_of(clips, whole=False))
 
 
 def awaits_second_class(state: SortState, work: Work) -> bool:
