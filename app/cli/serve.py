@@ -1,6 +1,7 @@
 """`serve`: open the page."""
 
 import argparse
+import multiprocessing
 import os
 import sys
 import threading
@@ -86,6 +87,8 @@ def run(args: argparse.Namespace) -> None:
         while True:
             time.sleep(0.1)
     process_folder().delete()
+    for worker in multiprocessing.active_children():
+        worker.terminate()
     os._exit(0)  # Python would wait for the threads that are inside a network or a decoder
 
 
