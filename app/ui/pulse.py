@@ -71,6 +71,7 @@ def pulse_routes(store: Store) -> list[Route]:
     def stop(request: Request, user: str | None) -> Response:
         if visitor := store.present(request.headers.get("x-lens-token"), user):
             visitor.jobs.stop(request.path_params["job"])
+            visitor.touch()  # whatever was following the job may be what was stopped
         return Response(status_code=204)
 
     def owner(request: Request) -> Visitor | None:

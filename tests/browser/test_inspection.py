@@ -48,6 +48,7 @@ def test_a_limit_is_taken_from_a_test_collection_and_kept(page, tmp_path):
     own = page.locator("#answer .limit").inner_text()
     open_tab(page, "Explore failures")
     choose(page.get_by_role("button", name="Test folder"), write_test_parts(tmp_path / "test"))
+    page.get_by_role("button", name="Test on them").click()
     expect(page.locator(".stats .caught")).to_have_text("2")
     expect(page.locator("#explore-view .js-plotly-plot")).to_have_count(2)
     page.get_by_role("button", name="Use it").first.click()

@@ -23,7 +23,9 @@ SPENT, FRESH = "e30.e30.spent", "e30.e30.fresh"  # visitors' quota tokens
 WITHOUT_CUDA = """
 import spaces.zero.torch as zero
 from app.cli import main
+from app.ui import zero_gpu
 
+zero_gpu.MOST_ON_CPU = 0  # a CPU takes one file at a time
 zero.init = zero.move = lambda *args, **options: None
 main(["--device", "cpu"])
 """
