@@ -1,7 +1,7 @@
 """Many visitors at once on a hosted server, on loopback: `python -m benchmarks.load [--visitors 16 --minutes 10]`.
 
-Each visitor teaches classes under names of their own, from the worked examples, then keeps asking. Now and then they
-swap an example, or clear everything and start again. No two uploads have the same bytes, so no cache helps.
+Each visitor teaches classes under names of their own, from the worked examples, then keeps asking and swapping
+examples. Now and then they clear everything and start again. No two uploads have the same bytes, so no cache helps.
 It exits with status 1 if anything fails, if anyone is shown a class that is not theirs, or if memory or disk still
 grows at the end.
 """
@@ -32,7 +32,7 @@ CLASSES, SHOTS = 3, 2
 SAMPLES, LAST_SAMPLES = 10, 3
 # From the mean of the samples before the last ones to theirs. Disk swings more, as visitors clear and start again.
 MOST_RISE = {"memory": 0.05, "disk": 0.1}
-SWAP_SHARE, RESTART_SHARE = 0.4, 0.02  # swaps enough to fill the undo history, and its files, in a few minutes
+RESTART_SHARE = 0.02
 
 
 @dataclass
@@ -54,11 +54,10 @@ class Guest:
         self.teach()
         while not leave.wait(self.random.uniform(0, 2 * pause_seconds)):
             self.ask()
-            chance = self.random.random()
-            if chance < RESTART_SHARE:
+            if self.random.random() < RESTART_SHARE:
                 self.checked(self.client.clear())
                 self.teach()
-            elif chance < SWAP_SHARE:
+            else:  # often enough to fill the history, and its files, in a few minutes
                 self.swap_example()
 
     def teach(self) -> None:
